@@ -1,0 +1,1 @@
+"""From a pull request to an environment in which its tests run."""

@@ -1,0 +1,1 @@
+"""The files of a Harbor task, and the checks that it must pass."""
