@@ -1,0 +1,126 @@
+"""A pull request's change, split into source, tests and other."""
+
+import os
+import posixpath
+import tempfile
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..errors import Rejection
+from ..verifier.globs import Globs
+from ..verifier.patches import file_blocks
+from ..verifier.spec import Hidden
+from .git import ABSENT, LINK, SUBMODULE, Git, Tree
+
+CHANGE_LIMIT = 32 << 20
+
+# Kept in the gold patch, and left out of size, difficulty and the instruction.
+OTHER = [
+    *(f"{folder}/**" for folder in (".*", "doc", "docs", "example", "examples", "bench", "benchmarks")),
+    *(f"{folder}/**" for folder in ("changelog", "changelog.d", "changes", "news", "releasenotes")),
+    *(f"*.{suffix}" for suffix in ("md", "rst", "txt", "toml", "cfg", "ini", "in", "lock", "yml", "yaml")),
+    *(f"**/{name}*" for name in ("README", "CHANGE", "HISTORY", "NEWS", "AUTHORS", "LICENSE", "CONTRIBUT")),
+    "**/newsfragments/**",
+    "Makefile",
+]
+
+
+class Edit(NamedTuple):
+    """One changed path. A rename is two: each side has a class of its own."""
+
+    path: str
+    old_mode: str
+    new_mode: str
+    old_oid: str
+    new_oid: str
+
+
+def list_edits(git: Git, pairs: list[tuple[str, str]]) -> list[list[Edit]]:
+    """The changed paths between each base and merged commit, from one git process."""
+    request = "".join(f"{merged} {base}\n" for base, merged in pairs).encode()
+    options = ["--stdin", "-r", "-z", "--raw", "--no-renames", "--always"]
+    fields = iter(git("diff-tree", *options, stdin=request).split(b"\0")[:-1])
+    found: list[list[Edit]] = []
+    for field in fields:
+        if field.startswith(b":"):
+            found[-1].append(Edit(os.fsdecode(next(fields)), *field[1:].decode().split()[:4]))
+        else:
+            found.append([])
+    return found
+
+
+@dataclass(frozen=True)
+class Change:
+    base: str
+    merged: str
+    merged_at: str
+    language: str
+    # The globs that told tests from the rest.
+    test_paths: list[str]
+    source: list[Edit]
+    tests: list[Edit]
+    other: list[Edit]
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Change":
+        parts = {part: [Edit(*edit) for edit in data[part]] for part in ("source", "tests", "other")}
+        return cls(**{**data, **parts})
+
+    def gold_patch(self, git: Git) -> bytes:
+        """Source and other, as a patch to the base."""
+        wanted = {edit.path for edit in self.source + self.other}
+        (edits,) = list_edits(git, [(self.base, self.merged)])
+        options = ["-r", "-p", "--binary", "--full-index", "--no-renames"]
+        blocks = iter(file_blocks(git("diff-tree", *options, self.base, self.merged)))
+        patch = []
+        # Blocks come in the order of the listing, so no header is parsed. A change of type has two.
+        for edit in edits:
+            retyped = ABSENT not in edit[1:3] and edit.old_mode[:2] != edit.new_mode[:2]
+            own = [next(blocks) for _ in range(1 + retyped)]
+            patch += own if edit.path in wanted else []
+        return b"".join(patch)
+
+    def hidden_files(self, git: Git) -> list[Hidden]:
+        kept = [edit for edit in self.tests if edit.new_mode != ABSENT]
+        contents = git.blobs([edit.new_oid for edit in kept])
+        return [Hidden(edit.path, edit.new_mode, data) for edit, data in zip(kept, contents, strict=True)]
+
+    def deleted_tests(self) -> list[str]:
+        return [edit.path for edit in self.tests if edit.new_mode == ABSENT]
+
+    def check_supported(self, merged: Tree) -> None:
+        edits = self.source + self.tests + self.other
+        if moved := [edit.path for edit in edits if SUBMODULE in (edit.old_mode, edit.new_mode)]:
+            raise Rejection("submodule", f"It moves the submodule {moved[0]}, which a patch cannot carry.")
+        oids = "".join(f"{oid}\n" for edit in edits for oid in edit[3:] if oid.strip("0"))
+        sizes = merged.git("cat-file", "--batch-check=%(objectsize)", stdin=oids.encode()).splitlines()
+        if not all(size.isdigit() for size in sizes):
+            raise Rejection("missing_object", "The repository lacks a changed file. Use a full clone.")
+        if sum(map(int, sizes)) > CHANGE_LIMIT:
+            raise Rejection("too_large", f"Its changed files hold more than {CHANGE_LIMIT >> 20} MB.")
+        for path in (edit.path for edit in edits if edit.new_mode == LINK):
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), merged.text(path)))
+            if target.split("/")[0] in ("", ".."):
+                raise Rejection("link_leaves_tree", f"It adds {path}, a link out of the repository.")
+
+    def check_parts(self, git: Git, gold: bytes) -> None:
+        """The base, the gold patch and the test files together must give the merged tree."""
+        entries = "".join(f"{edit.new_mode} {edit.new_oid}\t{edit.path}\0" for edit in self.tests)
+        with tempfile.TemporaryDirectory() as scratch:
+            staged = Git(git.directory, GIT_INDEX_FILE=f"{scratch}/index")
+            staged("read-tree", self.base)
+            # The check writes nothing, so a full disk cannot pass for a misfit.
+            fits = staged("apply", "--cached", "--check", "--numstat", stdin=gold, check=False)
+            if fits:
+                staged("apply", "--cached", "--whitespace=nowarn", stdin=gold)
+                staged("update-index", "-z", "--index-info", stdin=os.fsencode(entries))
+            if not fits or staged("diff-index", "--cached", "--name-only", self.merged):
+                raise Rejection("unsplittable", "Its fix does not apply to the base without its tests.")
+
+
+def split(edits: list[Edit], tests: Globs, other: Globs) -> tuple[list[Edit], list[Edit], list[Edit]]:
+    """Source, tests and other."""
+    parts: tuple[list[Edit], list[Edit], list[Edit]] = ([], [], [])
+    for edit in edits:
+        parts[1 if edit.path in tests else 2 if edit.path in other else 0].append(edit)
+    return parts

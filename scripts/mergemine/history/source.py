@@ -1,0 +1,110 @@
+"""A repository as the user names it, and our own clone of it."""
+
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import BadInput, MachineFault
+from ..files import remove_folder
+from .git import Git, environment
+
+_URL = re.compile(
+    r"(?:(?P<scheme>https?|ssh|git)://(?:[^/]*@)?(?P<host>[^/]+)/|[^/@:]+@(?P<ssh_host>[^/:]+):/?)"
+    r"(?P<path>.+?)(?:\.git)?/*"
+)
+_SHORT = re.compile(r"([A-Za-z0-9][\w.-]*/[\w.-]+?)(?:\.git)?/?", re.ASCII)
+# A local repository may belong to another user. We only read it.
+_READ_LOCAL = "--upload-pack=git -c 'safe.directory=*' upload-pack"
+
+
+@dataclass(frozen=True)
+class Source:
+    # What git fetches from. It may hold a password, so it is never shown or stored.
+    location: str
+    is_local: bool
+    # `owner/name`, with any subgroups between.
+    name: str
+    # The forge's web address, such as https://github.com; empty when there is none.
+    forge_url: str = ""
+
+    @property
+    def id(self) -> str:
+        owner, _, name = self.name.rpartition("/")
+        return re.sub(r"[^A-Za-z0-9._-]", "-", f"{owner}__{name}")
+
+    @classmethod
+    def parse(cls, text: str) -> "Source":
+        path = Path(os.path.expanduser(text.removeprefix("file://")))
+        if not path.exists():
+            if remote := _forge_address(text):
+                return cls(text, False, *remote)
+            if short := _SHORT.fullmatch(text):
+                return cls(f"https://github.com/{short[1]}.git", False, short[1], "https://github.com")
+        path = path.resolve()
+        git_dir = path / ".git" if (path / ".git").exists() else path
+        if remote := _forge_address(Git(git_dir).text("config", "remote.origin.url", check=False)):
+            return cls(str(path), True, *remote)
+        folder = path.parent if path.name == ".git" else path
+        return cls(str(path), True, f"local/{folder.name.removesuffix('.git')}")
+
+    def head(self) -> str:
+        """The commit that the repository's HEAD is at now."""
+        if self.is_local and not Path(self.location).is_dir():
+            raise BadInput(
+                f"There is no folder {self.location}. Give a path, a URL or owner/name in `repos`."
+            )
+        listing = self._ask("ls-remote", self.location, "HEAD")
+        heads = [line.split()[0] for line in listing.splitlines() if line.endswith("\tHEAD")]
+        if not heads:
+            raise BadInput(f"{self.name} is empty: its HEAD has no commit. Give a repository with history.")
+        return heads[0]
+
+    def fetch(self, clone: Path) -> Git:
+        """Brings our bare clone up to date. HEAD, branches and tags are the repository's."""
+        git = Git(clone)
+        if not (clone / "complete").exists():
+            remove_folder(clone)
+            clone.parent.mkdir(parents=True, exist_ok=True)
+            git("init", "--quiet", "--bare", "--template=")
+            git("symbolic-ref", "HEAD", "refs/mined")
+        # The mark is absent while git works, so a clone that a kill left with lock files is made anew.
+        (clone / "complete").unlink(missing_ok=True)
+        references = ["+HEAD:refs/mined", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
+        options = ["--quiet", "--prune", "--update-head-ok", "--update-shallow", "--no-write-fetch-head"]
+        self._ask("fetch", *options, "--no-auto-gc", self.location, *references, GIT_DIR=str(clone))
+        if (clone / "shallow").exists():
+            raise BadInput(
+                f"{self.name} is a shallow clone, so the bases of its pull requests are unknown. "
+                "Run `git fetch --unshallow` in it."
+            )
+        (clone / "complete").touch()
+        return git
+
+    def _ask(self, verb: str, *arguments: str, **variables: str) -> str:
+        # The user's configuration applies here: it holds credentials and proxies.
+        done = subprocess.run(
+            ["git", verb, *([_READ_LOCAL] if self.is_local else []), *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=environment() | {"GIT_TERMINAL_PROMPT": "0"} | variables,
+        )
+        if done.returncode:
+            said = re.sub(r"://[^/\s]*@", "://", done.stderr.decode(errors="replace")).strip().split("\n")[0]
+            if self.is_local and verb == "ls-remote":
+                raise BadInput(f"{self.location} is not a git repository. Give the top folder of one.")
+            raise MachineFault(
+                f"Cannot read {self.name}: {said} Check its name, your access and the network."
+            )
+        return done.stdout.decode(errors="replace")
+
+
+def _forge_address(url: str) -> tuple[str, str] | None:
+    """The `owner/name` and the web address in a remote's URL."""
+    if not (match := _URL.fullmatch(url)):
+        return None
+    on_web = match["scheme"] in ("http", "https")
+    host = match["host"] if on_web else (match["host"] or match["ssh_host"]).partition(":")[0]
+    name = match["path"] if "/" in match["path"] else f"{host.partition(':')[0]}/{match['path']}"
+    return name, f"{match['scheme'] if on_web else 'https'}://{host}"

@@ -1,0 +1,62 @@
+"""The verifier as Harbor runs it: as root, in a fresh container that holds only the agent's patch."""
+
+import json
+import os
+import shutil
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from .launch import Launch, MachineFault, Outcome, supervise
+from .layout import SUBMISSION, UID
+from .patches import PATCH_LIMIT
+from .score import grade
+from .spec import BrokenTask
+
+LOGS = Path("/logs/verifier")
+
+
+def main(tests: Path) -> None:
+    if os.getuid() != 0:
+        sys.exit("The verifier must start as root, to run the tests as another user. Set verifier.user.")
+    mode = LOGS.stat().st_mode
+    _clear_verdict()
+    try:
+        for folder in (tests, LOGS):
+            os.chown(folder, 0 if folder.stat().st_uid == UID else -1, -1)
+            folder.chmod(0o700)
+        with open(SUBMISSION, "rb") as submission:
+            details, run = grade(tests, submission.read(PATCH_LIMIT + 1), _as_agent)
+    except (BrokenTask, MachineFault, OSError) as error:
+        sys.exit(f"No reward, since grading itself failed: {error}")
+    finally:
+        _clear_verdict()
+        LOGS.chmod(mode)
+    sys.stdout.buffer.write(run.log)
+    (LOGS / "reward-details.json").write_text(json.dumps(details, indent=1) + "\n")
+    (LOGS / "reward.txt").write_text(f"{details['reward']}\n")
+
+
+def _as_agent(launch: Launch) -> Outcome:
+    return supervise(
+        [], launch, _end_agent_processes, env=launch.environ(), user=UID, group=UID, extra_groups=[], cwd="/"
+    )
+
+
+def _end_agent_processes() -> None:
+    # As the agent's user, one call reaches all its processes, and no fork can outrun it.
+    if (child := os.fork()) == 0:
+        try:
+            os.setuid(UID)
+            os.kill(-1, signal.SIGKILL)
+        finally:
+            os._exit(0)
+    os.waitpid(child, 0)
+
+
+def _clear_verdict() -> None:
+    for name in ("reward.json", "reward.txt", "reward-details.json"):
+        shutil.rmtree(LOGS / name, ignore_errors=True)
+        with suppress(FileNotFoundError):
+            (LOGS / name).unlink()

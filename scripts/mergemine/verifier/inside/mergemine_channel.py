@@ -1,0 +1,75 @@
+"""The line from a Python reporter to the verifier. It runs on the project's Python, 3.6 or later."""
+
+import json
+import os
+import random
+import sys
+import types
+from typing import Any, Callable, Dict, Tuple
+
+
+class Channel:
+    def __init__(self) -> None:
+        here = os.path.dirname(__file__)
+        with open(os.path.join(here, "job.json")) as file:
+            self.job: Dict[str, Any] = json.load(file)
+        os.unlink(file.name)
+        sys.path.remove(here)
+        self.root = os.getcwd()
+        self.chance = random.Random(os.urandom(16))
+        # Tests patch `os` and `json`, close low descriptors, and fork.
+        self._write, self._encode, self._getpid = os.write, json.JSONEncoder().encode, os.getpid
+        self._stat, self._exit = os.lstat, os._exit
+        self._descriptor, self._pid = 700, os.getpid()
+        os.dup2(3, self._descriptor, inheritable=False)
+        os.close(3)
+        self._stamps = {target: self._stamp(target) for target in self.job["targets"]}
+
+    def send(self, *event: str) -> None:
+        if self._getpid() == self._pid:
+            line = f"\n{self.job['token']} {self._encode(event)}\n".encode()
+            while line:
+                line = line[self._write(self._descriptor, line) :]
+
+    def _stamp(self, target: str) -> Tuple[int, ...]:
+        try:
+            status = self._stat(f"{self.root}/{target}")
+        except OSError:
+            return ()
+        return (status.st_ino, status.st_size, status.st_ctime_ns)
+
+    def check_unchanged(self, target: str) -> None:
+        """Code that is imported first could rewrite a test file before it is read."""
+        if target in self._stamps and self._stamp(target) != self._stamps[target]:
+            self.send("error", f"{target} was changed while the tests were loading")
+
+    def canary(self, module: types.ModuleType, *, method: bool) -> Callable[..., None]:
+        """A test that fails as the module's own tests would."""
+        numbers = self.chance.sample(range(100), 2)
+        source = "def {}(self): self.assertEqual({}, {})" if method else "def {}(): assert {} == {}"
+        found: Dict[str, Callable[..., None]] = {}
+        code = compile(source.format(self.job["canary"], *numbers), module.__file__ or "", "exec")
+        exec(code, vars(module), found)
+        return found[self.job["canary"]]
+
+    def canary_case(self, module: types.ModuleType) -> type:
+        import unittest
+
+        name = self.job["canary"].title().replace("_", "")
+        members = {self.job["canary"]: self.canary(module, method=True), "__module__": module.__name__}
+        case = type(name, (unittest.TestCase,), members)
+        setattr(module, name, case)
+        return case
+
+    def finish(self, exit_code: int) -> None:
+        for name in self.job["packages"]:
+            origin = vars(sys.modules.get(name) or self).get("__file__")
+            if isinstance(origin, str) and origin.startswith("/") and not origin.startswith(self.root + "/"):
+                self.send("error", f"{name} was imported from {origin}, not from the work tree")
+        self.send("end")
+        try:
+            sys.stdout.flush()
+            sys.stderr.flush()
+        finally:
+            # A thread that a test left running must not hold the verdict up.
+            self._exit(exit_code)

@@ -1,0 +1,40 @@
+"""One adapter per test runner."""
+
+import importlib
+from abc import ABC, abstractmethod
+
+from ..results import Run
+from ..spec import BrokenTask, Spec
+
+# The name in a recipe, and the module whose `Adapter` serves it.
+RUNNERS = {
+    "pytest": "pytest",
+    "unittest": "unittest",
+}
+
+
+class Runner(ABC):
+    """Starts one run and reads its report. `canary` is the words of a name for the test that must fail."""
+
+    def __init__(self, spec: Spec, canary: list[str]) -> None:
+        self.spec = spec
+        self.canary = canary
+
+    def files(self) -> dict[str, bytes]:
+        """Reporters and settings, to be put in the job folder."""
+        return {}
+
+    @abstractmethod
+    def script(self) -> str:
+        """Bash, run in the laid-out work tree. It writes a structured report to descriptor 3."""
+
+    @abstractmethod
+    def read(self, report: bytes, exit_code: int) -> Run:
+        """The run as it would have been without the canary. The report may be cut short or forged."""
+
+
+def load(name: str) -> type[Runner]:
+    if name not in RUNNERS:
+        raise BrokenTask(f"This mergemine has no adapter for the test runner {name!r}. Upgrade mergemine.")
+    adapter: type[Runner] = importlib.import_module(f"{__name__}.{RUNNERS[name]}").Adapter
+    return adapter
