@@ -1,0 +1,203 @@
+"""A title and a body out of commit messages, less what git, forges and review rounds add."""
+
+import re
+from typing import NamedTuple
+
+from mergemine.task.instruction.references import without_references
+
+_MERGE = re.compile(
+    r"Merged? (?:pull request|branch|remote-tracking|tag|commit|in |PR |[0-9a-f]{7}|\S+ into )"
+)
+_REVERT = re.compile(r'Revert "(.+)"$')
+_NUMBER = re.compile(r" \([#!]\d+\)$")
+_DRAFT = re.compile(r"^(?:\[(?:wip|draft)\]:?|(?:wip|draft):) *", re.I)
+_SQUASHED = re.compile(r"(?:\A|\n\n)\* ")
+_HOUSEKEEPING = re.compile(
+    r"(?:fixup|squash|amend)!|\[pre-commit|(?:docs?|tests?|ci|style|chore|ruff|lint)(?:\([^)]{0,40}\))?:"
+    r"|appl(?:y|ied) (?:\w+ ){0,2}(?:suggestion|review)|address(?:ed|ing)? (?:\w+ ){0,2}(?:comment|review|feedback)"
+    r"|(?:update|create|delete) \S+\.(?:md|rst|txt|pyi?|toml|ya?ml|cfg|go|rs|[jt]sx?)$|rebase (?:of|on)",
+    re.I,
+)
+# What a commit is about when it is not about the product.
+_CHORES = frozenset(
+    [
+        "test",
+        "tests",
+        "testing",
+        "coverage",
+        "doc",
+        "docs",
+        "documentation",
+        "document",
+        "docstring",
+        "docstrings",
+        "doctest",
+        "readme",
+        "changelog",
+        "changes",
+        "news",
+        "fragment",
+        "fragments",
+        "typo",
+        "typos",
+        "grammar",
+        "wording",
+        "phrasing",
+        "comment",
+        "comments",
+        "lint",
+        "linter",
+        "linting",
+        "flake8",
+        "ruff",
+        "mypy",
+        "pyright",
+        "black",
+        "isort",
+        "gofmt",
+        "rustfmt",
+        "clippy",
+        "eslint",
+        "prettier",
+        "pre-commit",
+        "ci",
+        "review",
+        "feedback",
+        "nit",
+        "nits",
+        "cleanup",
+        "versionchanged",
+        "versionadded",
+        "hints",
+        "pytest",
+        "example",
+    ]
+)
+# Words that say nothing about which change this is.
+_EMPTY = frozenset(
+    [
+        "a",
+        "an",
+        "the",
+        "and",
+        "or",
+        "to",
+        "for",
+        "of",
+        "in",
+        "on",
+        "as",
+        "with",
+        "it",
+        "is",
+        "this",
+        "that",
+        "some",
+        "more",
+        "too",
+        "also",
+        "well",
+        "new",
+        "missing",
+        "minor",
+        "small",
+        "add",
+        "adds",
+        "added",
+        "fix",
+        "fixes",
+        "fixed",
+        "update",
+        "updates",
+        "updated",
+        "remove",
+        "removed",
+        "improve",
+        "initial",
+        "change",
+        "commit",
+        "implement",
+        "implementation",
+        "unit",
+        "code",
+        "style",
+        "format",
+        "formatting",
+        "bug",
+        "issue",
+        "pr",
+        "wip",
+        "recreate",
+        "rebase",
+        "entry",
+    ]
+)
+
+
+class _Commit(NamedTuple):
+    subject: str
+    body: str
+
+
+def read_commits(messages: list[str]) -> tuple[str, str]:
+    commits = _commits(messages)
+    undone = {match[1] for commit in commits[1:] if (match := _REVERT.match(commit.subject))}
+    kept: list[_Commit] = []
+    seen: set[frozenset[str]] = set()
+    title_words: frozenset[str] = frozenset()
+    for index, (subject, body) in enumerate(commits):
+        if index and (subject in undone or _REVERT.match(subject) or _HOUSEKEEPING.match(subject)):
+            continue
+        words = frozenset(re.findall(r"\w[\w-]*", without_references(subject).lower()))
+        topic = words - _EMPTY
+        # The title and the first commit name the change; the later ones mostly answer its review.
+        if index > 1 and kept and (words & _CHORES or not (body or _is_specific(subject, topic))):
+            continue
+        if topic and topic <= _CHORES and index:
+            continue
+        if topic <= _CHORES or topic <= title_words or topic in seen:
+            subject = ""
+        elif title_words and title_words < topic and kept[0].subject:
+            # The same title, said more fully.
+            kept[0], subject = _Commit(subject, kept[0].body), ""
+        seen.add(topic)
+        if subject or body:
+            title_words = title_words if kept else topic
+            kept.append(_Commit(subject, body))
+    if not kept:
+        return (commits[0].subject if commits else ""), ""
+    paragraphs = [kept[0].body]
+    for subject, body in kept[1:]:
+        paragraphs += [subject, body]
+    return kept[0].subject, "\n\n".join(dict.fromkeys(filter(None, paragraphs)))
+
+
+def _is_specific(subject: str, topic: frozenset[str]) -> bool:
+    return len(topic) >= 4 or bool(re.search(r"`|\w[_.(]\w|\(\)|[a-z][A-Z]", subject))
+
+
+def _commits(messages: list[str]) -> list[_Commit]:
+    """The PR's title first, then its commits, whether they were kept or squashed into a list."""
+    if not messages:
+        return []
+    landing = _split(messages[0])
+    if _MERGE.match(landing.subject):
+        landing = _split(landing.body)
+    title = _DRAFT.sub("", _NUMBER.sub("", landing.subject)).strip()
+    if title.startswith("See merge request "):
+        title = ""
+    own = messages[1:]
+    body = landing.body
+    if body.startswith("* ") and not body.partition("\n")[2].startswith("* "):
+        body, own = "", _SQUASHED.split(body)[1:] + own
+    return [
+        _Commit(title, body),
+        *(commit for commit in map(_split, own) if not _MERGE.match(commit.subject)),
+    ]
+
+
+def _split(message: str) -> _Commit:
+    subject, _, body = message.replace("\r\n", "\n").strip().partition("\n")
+    # GitHub closes a squashed list with a rule, and git comments out a merge's conflicts.
+    body = re.sub(r"^(?:-{9}|# Conflicts:|#\t.*|Co-authored-by:.*)$", "", body, flags=re.M | re.I)
+    return _Commit(subject.strip(), body.strip("\n") if body.strip() else "")
