@@ -1,5 +1,6 @@
 """A fix and its hidden tests, as the instruction and the leak scan see them."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,6 +30,11 @@ class Evidence:
     pass_to_pass: list[str]
     # Every file of the base tree, end to end: `text in base` says that the agent can already read it.
     base: bytes
+
+    def base_has_word(self, word: str) -> bool:
+        literal = re.escape(word.encode())
+        # The literal comes first so that the scan skips ahead.
+        return bool(re.search(rb"%s(?<!\w%s)(?!\w)" % (literal, literal), self.base))
 
     @cached_property
     def distinctive_lines(self) -> list[bytes]:

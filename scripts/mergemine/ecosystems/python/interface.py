@@ -6,90 +6,98 @@ one makes a task unfair; a private one is stated only when nothing else can be m
 
 import re
 import sys
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cache
 
 from mergemine.ecosystems.needs import Need, new_messages
 from mergemine.ecosystems.python.interface_modules import Module, Modules
-from mergemine.ecosystems.python.interface_symbols import Symbol
-from mergemine.ecosystems.python.interface_usage import Call, Usage, usage
+from mergemine.ecosystems.python.interface_parameters import changed_calls
+from mergemine.ecosystems.python.interface_symbols import is_private
+from mergemine.ecosystems.python.interface_usage import Usage, usage
 from mergemine.task.evidence import Evidence
 
 
 def needs(evidence: Evidence) -> list[Need]:
     modules, used = Modules(evidence.source), usage(evidence)
     names = _Names(evidence, modules, used).find()
-    known = {word for need in names for word in re.findall(r"\w+", f"{need.name} {need.signature}")}
-    messages = new_messages(evidence, [module.literals for module in modules.all], used.checked, used.strings)
+    names += _undeclared(evidence, used, _words(names))
+    known = _words(names)
+    messages = new_messages(
+        evidence, [module.literals for module in modules.all], used.searched, used.strings
+    )
     return names + [message for message in messages if message.name not in known]
 
 
 class _Names:
     def __init__(self, evidence: Evidence, modules: Modules, used: Usage) -> None:
-        self.base, self.modules, self.used = evidence.base, modules, used
+        self.modules, self.used = modules, used
+        self.in_base = cache(evidence.base_has_word)
         self.found: dict[tuple[Module, str], Need] = {}
-        # The definitions that the tests name, new or not.
+        # The definitions that the tests name, new or not, and their ancestors.
         self.named: set[tuple[Module, str]] = set()
         self.attributes = set(used.attributes)
-        self.strings = used.checked | used.strings
+        self.strings = used.searched | used.strings
         self.in_strings = {word for string in self.strings for word in re.findall(r"\w+", string)}
 
     def find(self) -> list[Need]:
+        # Names that a module which did not change hands on, as with `import *`.
         unplaced = set(self.used.bare if self.used.star_import else ())
         for dotted in sorted(self.used.dotted):
             unplaced.update(self._follow(dotted))
         self.attributes |= unplaced
-        for module in self.modules.all:
-            for name, symbol in module.after.items():
-                if "." not in name and name not in module.before and symbol.kind != "import":
-                    # Exported by a module that did not change, or reached by a route that cannot be followed.
-                    wanted = name in unplaced or self._surely_meant(name)
-                    if wanted and (module, name) not in self.named:
-                        self._state(module, name)
-        for module in self.modules.all:
-            for name in module.after:
-                if "." in name and name not in module.before and self._member_is_used(module, name):
+        new = [
+            (module, name) for module in self.modules.all for name in module.after if module.introduces(name)
+        ]
+        for module, name in new:
+            kind = module.after[name].kind
+            if "." not in name and kind != "import" and (module, name) not in self.named:
+                deprecated = kind == "deprecated name" and name in self.strings
+                if name in unplaced or deprecated or self._surely_meant(name):
                     self._state(module, name)
-        for module, name in sorted(self.named, key=lambda each: (each[0].path, each[1])):
-            if module.after[name].kind == "class" and name not in module.before:
+        for module, name in new:
+            if "." in name and self._member_is_used(module, name):
+                self._state(module, name)
+        for module, name in new:
+            if module.after[name].kind == "class" and (module, name) in self.named:
                 self._constructor(module, name)
-        for module in self.modules.all:
-            for name in module.after:
-                if name in module.before:
-                    self._parameters(module, name)
-        order = {key: at for at, key in enumerate((m, n) for m in self.modules.all for n in ["", *m.after])}
-        return [self.found[key] for key in sorted(self.found, key=order.__getitem__)]
+        self.found |= {(module, name): need for module, name, need in changed_calls(self.modules, self.used)}
+        places = (
+            (module, name) for module in self.modules.all for name in ["", *module.after | module.before]
+        )
+        return [self.found[place] for place in places if place in self.found]
 
     def _follow(self, dotted: str) -> list[str]:
         """State what is new along a dotted name, and return the parts that no changed module accounts for."""
         root, *unplaced = dotted.split(".")
+        if root in sys.stdlib_module_names or root == "pytest":
+            unplaced = []
         for module, rest in self.modules.along(dotted):
-            if module.is_new and module.after:
-                self.found[module, ""] = Need(
-                    "module", module.name, module.path, "", _is_private(module.name)
-                )
+            if module.is_new:
+                self.found[module, ""] = Need("module", module.name, module.path, "", is_private(module.name))
+            unplaced = rest
             if rest and rest[0] in module.after:
-                if rest[0] not in module.before:
+                if module.introduces(rest[0]):
                     self._state(module, rest[0])
-                self.named.add(self.modules.definition(module, rest[0]))
+                self._name(module, rest[0])
                 unplaced = rest[1:]
-            else:
-                unplaced = rest
-        return [] if root in sys.stdlib_module_names or root == "pytest" else unplaced
+        return unplaced
+
+    def _name(self, module: Module, name: str) -> None:
+        self.named.update(self.modules.lineage(*self.modules.definition(module, name)))
 
     def _state(self, module: Module, name: str) -> None:
+        self._name(module, name)
         home, original = self.modules.definition(module, name)
         symbol = home.after[original]
-        self.named.add((home, original))
-        signature = symbol.signature
         if symbol.kind == "import":
-            origin, _, imported = symbol.target.rpartition(".")
-            signature = (
-                f"from {origin or '.'} import {imported}" if "." in symbol.target else f"import {imported}"
-            )
-        elif module.after[name].kind not in ("import", symbol.kind):
-            signature = signature.replace(f" {original}", f" {name.rpartition('.')[2]}", 1)
+            origin, dot, imported = symbol.target.rpartition(".")
+            origin += "." * (not origin.strip("."))
+            signature = f"from {origin} import {imported}" if dot else f"import {imported}"
+        else:
+            own, alias = (each.rpartition(".")[2] for each in (original, name))
+            signature = re.sub(rf"\b{re.escape(own)}\b", alias, symbol.signature, count=1)
         full = f"{module.name}.{name}"
-        self.found[module, name] = Need(symbol.kind, full, module.path, signature, _is_private(name))
+        self.found[module, name] = Need(symbol.kind, full, module.path, signature, is_private(name))
 
     def _member_is_used(self, module: Module, name: str) -> bool:
         owner, _, member = name.rpartition(".")
@@ -97,80 +105,55 @@ class _Names:
             return True
         if member not in self.attributes or member.startswith("__"):
             return False
-        line = self.modules.lineage(module, owner)
-        if any(f"{ancestor}.{member}" in holder.before for holder, ancestor in line[1:]):
+        # An override is how the fix works, not something that the tests need.
+        ancestors = self.modules.lineage(module, owner)[1:]
+        if any(f"{ancestor}.{member}" in holder.after for holder, ancestor in ancestors):
             return False
-        return (module, owner) in self._named_lineages or not _is_private(name)
-
-    @cached_property
-    def _named_lineages(self) -> set[tuple[Module, str]]:
-        return {each for module, name in self.named for each in self.modules.lineage(module, name)}
+        return (module, owner) in self.named or not is_private(name) or name in module.before
 
     def _surely_meant(self, name: str) -> bool:
         """Whether the tests mention a name that the base tree holds nowhere."""
         is_code = "_" in name or not (name.islower() or name.istitle())
         mentioned = name in self.attributes or name in self.strings or (is_code and name in self.in_strings)
-        return mentioned and name.encode() not in self._base_words
-
-    @cached_property
-    def _base_words(self) -> set[bytes]:
-        return set(self.base.translate(_WORDS_ONLY).split())
+        return mentioned and not self.in_base(name)
 
     def _constructor(self, module: Module, name: str) -> None:
         """State how to make an instance of a new class, if the tests make one."""
         calls = self.used.calls.get(name.rpartition(".")[2], ())
         if not any(call.positional or call.keywords or call.unpacks for call in calls):
             return
-        for holder, ancestor in self.modules.lineage(module, name):
-            for method in (f"{ancestor}.__init__", f"{ancestor}.__new__"):
-                if method in holder.after:
-                    if method not in holder.before:
-                        self._state(holder, method)
-                    return
-            for member, symbol in holder.after.items():
-                is_field = symbol.is_field and member.rpartition(".")[0] == ancestor and "__" not in member
-                if is_field and member not in holder.before and not _is_enum(holder.after[ancestor]):
-                    self._state(holder, member)
-
-    def _parameters(self, module: Module, name: str) -> None:
-        old, new = module.before[name], module.after[name]
-        if old.parameters == new.parameters or {old.kind, new.kind} - {"function", "method"}:
-            return
-        callee = name.removesuffix(".__init__").removesuffix(".__new__").rpartition(".")[2]
-        added = {each.name for each in new.parameters} - {each.name for each in old.parameters}
-        calls = self.used.calls.get(callee, set())
-        passed = {each for call in calls for each in _passed(new, call)} & added
-        if not _is_private(name) or any(call.unpacks for call in calls):
-            # Decorators, factories and subclasses hand their keywords on.
-            passed |= added & self._keywords
-        if passed or any(_fits(new, call) and not _fits(old, call) for call in calls):
-            listed = ", ".join(each.name for each in new.parameters if each.name in passed)
-            full = f"{module.name}.{name}" + (f"({listed})" if listed else "")
-            kind = "parameter" if listed else new.kind
-            self.found[module, name] = Need(kind, full, module.path, new.signature, _is_private(name))
-
-    @cached_property
-    def _keywords(self) -> set[str]:
-        calls = [call for group in self.used.calls.values() for call in group]
-        keywords = {keyword for call in calls for keyword in call.keywords}
-        return keywords | self.strings if any(call.unpacks for call in calls) else keywords
+        line = self.modules.lineage(module, name)
+        methods = [
+            (holder, f"{each}.{method}") for holder, each in line for method in ("__init__", "__new__")
+        ]
+        members = [(holder, method) for holder, method in methods if method in holder.after][:1]
+        if not members and not any(base.endswith(("Enum", "Flag")) for base in module.after[name].bases):
+            members = [(holder, field) for holder, each in line for field in _fields(holder, each)]
+        for holder, member in members:
+            if holder.introduces(member):
+                self._state(holder, member)
 
 
-_WORDS_ONLY = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == 95 else 32 for byte in range(256))
+def _fields(module: Module, owner: str) -> Iterator[str]:
+    for name, symbol in module.after.items():
+        if symbol.is_field and name.rpartition(".")[0] == owner and ".__" not in name:
+            yield name
 
 
-def _passed(function: Symbol, call: Call) -> set[str]:
-    positional = [each.name for each in function.parameters if each.positional]
-    return {*positional[: call.positional], *call.keywords}
+def _undeclared(evidence: Evidence, used: Usage, stated: set[str]) -> Iterator[Need]:
+    """New names with no `def` or `class`: set by string, on another object, or in another language."""
+    keywords = {keyword for calls in used.calls.values() for call in calls for keyword in call.keywords}
+    wanted = (
+        used.attributes | keywords | {word for each in used.dotted for word in each.split(".")}
+    ) - stated
+    for file in evidence.source:
+        code = "" if b"\0" in file.after else b"\n".join(file.added_lines()).decode(errors="replace")
+        pattern = r"""(?<=["'])\w++(?=["'])|(?<=\.)\w++(?= = )""" if file.path.endswith(".py") else r"\w+"
+        for name in dict.fromkeys(re.findall(pattern, code)):
+            if name in wanted and not evidence.base_has_word(name):
+                wanted.remove(name)
+                yield Need("keyword" if name in keywords else "name", name, file.path, "", is_private(name))
 
 
-def _fits(function: Symbol, call: Call) -> bool:
-    return {each.name for each in function.parameters if each.required} <= _passed(function, call)
-
-
-def _is_enum(symbol: Symbol) -> bool:
-    return any(base.endswith(("Enum", "Flag")) for base in symbol.bases)
-
-
-def _is_private(name: str) -> bool:
-    return any(part.startswith("_") and not part.endswith("__") for part in name.split("."))
+def _words(found: list[Need]) -> set[str]:
+    return {word for need in found for word in re.findall(r"\w+", f"{need.name} {need.signature}")}

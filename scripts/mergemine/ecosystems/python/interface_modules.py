@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import Literal
 
 from mergemine.ecosystems.needs import Literals
 from mergemine.ecosystems.python import interface_syntax as syntax
@@ -19,6 +20,14 @@ class Module:
     before: dict[str, Symbol]
     after: dict[str, Symbol]
     literals: Literals
+
+    def introduces(self, name: str) -> bool:
+        """Whether a name is new here, or has turned from a value into something to call."""
+        old, new = self.before.get(name), self.after[name]
+        if old is None or (new.kind == "deprecated name" and old.kind != new.kind):
+            return True
+        was_value = old.kind in ("attribute", "variable") and not old.target
+        return was_value and new.is_definition and "property def" not in new.signature
 
 
 class Modules:
@@ -52,7 +61,7 @@ class Modules:
         while (module, name) not in seen and (target := module.after[name].target):
             seen.add((module, name))
             if module.after[name].kind != "import":
-                name = target if target in module.after else name
+                name = target
                 continue
             if level := len(target) - len(target.lstrip(".")):
                 package = module.name.split(".") + ["__init__"] * PurePosixPath(module.path).match(
@@ -63,6 +72,13 @@ class Modules:
                 if ".".join(rest) in other.after:
                     module, name = other, ".".join(rest)
         return module, name
+
+    def inherited(self, module: Module, name: str, side: Literal["before", "after"]) -> Symbol | None:
+        """What `Class.member` means on one side of the fix, wherever in the class's lineage it is defined."""
+        owner, _, member = name.rpartition(".")
+        line = self.lineage(module, owner) if owner in module.after else []
+        names = [(module, name), *((holder, f"{ancestor}.{member}") for holder, ancestor in line)]
+        return next(filter(None, (getattr(holder, side).get(each) for holder, each in names)), None)
 
     def lineage(self, module: Module, name: str) -> list[tuple[Module, str]]:
         """A class, then those of its ancestors that the changed modules define."""

@@ -13,6 +13,7 @@ _SHAPING = re.compile(
     r"@(?:\w+\.)*(property|cached_property|classmethod|staticmethod|(?:async)?contextmanager)"
 )
 _PLAIN_DEFAULT = re.compile(r"""[\w.-]{1,40}|\(\)|\[\]|\{\}|"[^"\n]{0,20}"|'[^'\n]{0,20}'""")
+_LITERAL_TYPES = {"dictionary": "dict", "list": "list", "set": "set", "tuple": "tuple", "string": "str"}
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Symbol:
-    # class, function, method, attribute, constant, variable or import.
+    # class, function, method, attribute, constant, variable, import or deprecated name.
     kind: str
     signature: str = ""
     # Those that a caller passes, so not `self`.
@@ -34,6 +35,14 @@ class Symbol:
     target: str = ""
     # Declared in the class body, as a dataclass's fields are.
     is_field: bool = False
+
+    @property
+    def is_definition(self) -> bool:
+        return self.kind in ("class", "function", "method")
+
+
+def is_private(name: str) -> bool:
+    return any(part.startswith("_") and not part.endswith("__") for part in name.split("."))
 
 
 def symbols(root: Node) -> dict[str, Symbol]:
@@ -73,11 +82,17 @@ def _assignment(node: Node, owner: str, found: dict[str, Symbol]) -> None:
     while value.type == "assignment":
         targets += _targets(value)
         value = value.child_by_field_name("right") or value.children[0]
+    if owner and field(node, "left") == "__slots__":
+        for slot in (each for each in syntax.walk(value) if each.type == "string"):
+            found.setdefault(owner + syntax.string_value(slot), Symbol("attribute"))
+    if not owner and len(targets) == 1:
+        annotation = annotation or _LITERAL_TYPES.get(value.type, "")
     for name in (text(target) for target in targets if target.type == "identifier"):
         kind = "attribute" if owner else "constant" if name.isupper() else "variable"
         symbol = Symbol(kind, _one_line(f"{name}: {annotation}") if annotation else "", is_field=bool(owner))
-        if value.type in ("identifier", "attribute") and text(value) != name:
-            symbol = replace(symbol, target=text(value))
+        if text(value) != name and (same := found.get(owner + text(value))) and kind != "constant":
+            # Another name for a function, a method or a class of this scope.
+            symbol = replace(symbol, target=owner + text(value)) if same.is_definition else symbol
         found.setdefault(owner + name, symbol)
 
 
@@ -88,6 +103,7 @@ def _targets(assignment: Node) -> list[Node]:
 
 def _indirect_names(function: Node, owner: str, found: dict[str, Symbol]) -> None:
     """Attributes that a method sets on `self`, and names that a module's `__getattr__` serves."""
+    served = Symbol("deprecated name" if not owner and "DeprecationWarning" in text(function) else "variable")
     for node in syntax.walk(function):
         if owner and node.type == "assignment":
             for target in _targets(node):
@@ -96,7 +112,7 @@ def _indirect_names(function: Node, owner: str, found: dict[str, Symbol]) -> Non
                     signature = _one_line(f"{name}: {annotation}") if annotation else ""
                     found.setdefault(owner + name, Symbol("attribute", signature))
         elif not owner and node.type == "string" and (name := syntax.string_value(node)).isidentifier():
-            found.setdefault(name, Symbol("variable"))
+            found.setdefault(name, served)
 
 
 def _function(node: Node, decorators: list[Node], is_method: bool) -> Symbol:

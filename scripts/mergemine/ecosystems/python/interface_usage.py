@@ -12,7 +12,11 @@ from mergemine.ecosystems.python.interface_syntax import children, text
 from mergemine.task.evidence import Evidence
 
 _BY_NAME = frozenset({"getattr", "hasattr", "setattr", "delattr", "object", "spy"})
-_ASSERTS = re.compile(r"assert|.*match_lines$|(?:full)?match$")
+_SEARCHES = re.compile(
+    r"assert(?:In|\w*Regexp?|\w+Message|Contains)|\w*match(?:_lines)?|search|(?:starts|ends)with"
+)
+# What a test says about itself.
+_LABELS = ("id", "ids", "reason")
 _DOTTED = re.compile(r"\w+(?:[.:]\w+)+")
 
 
@@ -34,8 +38,8 @@ class Usage:
     bare: set[str] = field(default_factory=set)
     # By the callee's last name.
     calls: dict[str, set[Call]] = field(default_factory=lambda: defaultdict(set))
-    # String literals: those that are plainly asserted, and the others.
-    checked: set[str] = field(default_factory=set)
+    # String literals: those looked for inside some output, and the others.
+    searched: set[str] = field(default_factory=set)
     strings: set[str] = field(default_factory=set)
     star_import: bool = False
 
@@ -63,7 +67,7 @@ def _read(item: Reached, aliases: dict[str, str], found: Usage) -> None:
         found.attributes.add(item.overrides)
     stack = [(item.node, False)]
     while stack:
-        node, checked = stack.pop()
+        node, searched = stack.pop()
         inner = node.named_children
         if node.type in syntax.IMPORTS:
             found.star_import |= inner[-1].type == "wildcard_import"
@@ -81,24 +85,31 @@ def _read(item: Reached, aliases: dict[str, str], found: Usage) -> None:
             inner = inner[:1]
         elif node.type in syntax.STRINGS:
             if item.runs:
-                _string(syntax.string_value(node), checked, found)
+                _string(syntax.string_value(node), searched, found)
             inner = [each for each in syntax.walk(node) if each.type == "interpolation"]
         elif node.type == "call":
-            checked = bool(_ASSERTS.match(_call(node, aliases, found))) or (checked and _passes_text(node))
+            name = _call(node, aliases, found)
+            searched = bool(_SEARCHES.fullmatch(name)) or (
+                searched and name in ("escape", "compile", "format")
+            )
         elif node.type == "keyword_argument":
-            checked, inner = checked or text(inner[0]) == "match", inner[1:]
+            keyword = text(inner[0])
+            is_label = keyword in _LABELS and _resolve(_callee(node), aliases).startswith("pytest.")
+            searched, inner = keyword == "match", [] if is_label else inner[1:]
+        elif node.type == "comparison_operator":
+            searched = syntax.field(node, "operators") == "in"
         elif node.type == "assert_statement":
             # What follows the comma is the test's own message.
-            checked, inner = " not in " not in text(inner[0]), inner[:1]
+            inner = inner[:1]
         elif node.type == "class_definition" and children(node, "superclasses"):
             for member in syntax.statements(children(node, "body")):
                 member = syntax.undecorated(member)[0]
                 found.attributes.add(syntax.field(member, "name") or syntax.field(member, "left"))
-        stack += ((child, checked) for child in reversed(inner))
+        stack += ((child, searched) for child in reversed(inner))
 
 
-def _string(value: str, checked: bool, found: Usage) -> None:
-    (found.checked if checked else found.strings).add(value)
+def _string(value: str, searched: bool, found: Usage) -> None:
+    (found.searched if searched else found.strings).add(value)
     if _DOTTED.fullmatch(value):
         found.dotted.add(value.replace(":", "."))
 
@@ -119,17 +130,9 @@ def _call(node: Node, aliases: dict[str, str], found: Usage) -> str:
     return name
 
 
-def _passes_text(call: Node) -> bool:
-    """Whether a call inside an assertion compares its strings, where most take them as input."""
-    return _last_name(call.children[0]) in (
-        "escape",
-        "compile",
-        "search",
-        "startswith",
-        "endswith",
-        "count",
-        "format",
-    )
+def _callee(argument: Node) -> Node:
+    call = argument.parent and argument.parent.parent
+    return call.children[0] if call else argument
 
 
 def _resolve(node: Node, aliases: dict[str, str]) -> str:

@@ -14,8 +14,8 @@ _DRAFT = re.compile(r"^(?:\[(?:wip|draft)\]:?|(?:wip|draft):) *", re.I)
 _SQUASHED = re.compile(r"(?:\A|\n\n)\* ")
 _HOUSEKEEPING = re.compile(
     r"(?:fixup|squash|amend)!|\[pre-commit|(?:docs?|tests?|ci|style|chore|ruff|lint)(?:\([^)]{0,40}\))?:"
-    r"|appl(?:y|ied) (?:\w+ ){0,2}(?:suggestion|review)|address(?:ed|ing)? (?:\w+ ){0,2}(?:comment|review|feedback)"
-    r"|(?:update|create|delete) \S+\.(?:md|rst|txt|pyi?|toml|ya?ml|cfg|go|rs|[jt]sx?)$|rebase (?:of|on)",
+    r"|(?:appl(?:y|ied)|address(?:ed|ing)?) (?:\w+ ){0,2}(?:suggestion|comment|review|feedback)|bump "
+    r"|(?:update|create|delete) \S+\.(?:md|rst|txt|pyi?|toml|ya?ml|cfg|go|rs|[jt]sx?)$",
     re.I,
 )
 # What a commit is about when it is not about the product.
@@ -142,38 +142,40 @@ class _Commit(NamedTuple):
 def read_commits(messages: list[str]) -> tuple[str, str]:
     commits = _commits(messages)
     undone = {match[1] for commit in commits[1:] if (match := _REVERT.match(commit.subject))}
-    kept: list[_Commit] = []
+    title, title_topic = "", frozenset[str]()
+    paragraphs: list[str] = []
     seen: set[frozenset[str]] = set()
-    title_words: frozenset[str] = frozenset()
     for index, (subject, body) in enumerate(commits):
+        topic = _topic(subject)
         if index and (subject in undone or _REVERT.match(subject) or _HOUSEKEEPING.match(subject)):
             continue
-        words = frozenset(re.findall(r"\w[\w-]*", without_references(subject).lower()))
-        topic = words - _EMPTY
+        is_chore = topic & _CHORES or any(word.startswith("test_") for word in topic)
+        if index == 1 and title and is_chore and not body and len(topic & title_topic) < 2:
+            continue
         # The title and the first commit name the change; the later ones mostly answer its review.
-        if index > 1 and kept and (words & _CHORES or not (body or _is_specific(subject, topic))):
+        if index > 1 and (title or paragraphs) and (is_chore or not (body or _is_specific(subject))):
             continue
-        if topic and topic <= _CHORES and index:
-            continue
-        if topic <= _CHORES or topic <= title_words or topic in seen:
-            subject = ""
-        elif title_words and title_words < topic and kept[0].subject:
-            # The same title, said more fully.
-            kept[0], subject = _Commit(subject, kept[0].body), ""
+        if topic <= _CHORES or topic in seen or subject.lower().startswith("rebase of"):
+            pass
+        elif not title or (title_topic < topic and index == 1):
+            title, title_topic = subject, topic
+        elif len(topic - title_topic) > len(topic) / 5:
+            paragraphs.append(subject)
         seen.add(topic)
-        if subject or body:
-            title_words = title_words if kept else topic
-            kept.append(_Commit(subject, body))
-    if not kept:
-        return (commits[0].subject if commits else ""), ""
-    paragraphs = [kept[0].body]
-    for subject, body in kept[1:]:
-        paragraphs += [subject, body]
-    return kept[0].subject, "\n\n".join(dict.fromkeys(filter(None, paragraphs)))
+        for paragraph in body.split("\n\n"):
+            said = _topic(paragraph)
+            if not (said and said <= _CHORES) and not (said and said == title_topic):
+                paragraphs.append(paragraph)
+    fallback = commits[0].subject if commits and not any(paragraphs) else ""
+    return title or fallback, "\n\n".join(filter(None, paragraphs))
 
 
-def _is_specific(subject: str, topic: frozenset[str]) -> bool:
-    return len(topic) >= 4 or bool(re.search(r"`|\w[_.(]\w|\(\)|[a-z][A-Z]", subject))
+def _topic(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w[\w-]*", without_references(text).lower())) - _EMPTY
+
+
+def _is_specific(subject: str) -> bool:
+    return len(_topic(subject)) >= 4 or bool(re.search(r"`|\w[_.(]\w|\(\)|[a-z][A-Z]", subject))
 
 
 def _commits(messages: list[str]) -> list[_Commit]:
@@ -182,7 +184,11 @@ def _commits(messages: list[str]) -> list[_Commit]:
         return []
     landing = _split(messages[0])
     if _MERGE.match(landing.subject):
+        numbers = re.findall(r"\d+", landing.subject)
         landing = _split(landing.body)
+        # A title made from a branch's name starts with the number.
+        if (numbered := re.match(r"(?:\w+[/ ])?(\d+)[ :-]+", landing.subject)) and numbered[1] in numbers:
+            landing = landing._replace(subject=landing.subject[numbered.end() :])
     title = _DRAFT.sub("", _NUMBER.sub("", landing.subject)).strip()
     if title.startswith("See merge request "):
         title = ""

@@ -17,8 +17,13 @@ _LINK = (
     r"(?:/(?:pulls?|pull-requests|issues|merge_requests|discussions|work_items)/\d"
     rf"|/(?:commits?|compare)/\w|\.(?:patch|diff)\b|/[0-9a-f]{{40}}\b){_URL_END}"
 )
+_COUNTED = "".join(
+    rf"(?<!\b(?i:{noun}) )"
+    for noun in ["step", "case", "option", "argument", "line", "item", "row", "example"]
+)
 _NUMBER = (
-    r"(?<![\w&/.#-])(?:(?:[\w.-]{1,100}+/){0,8}+[\w.-]{1,100}+)?#[1-9]\d{0,6}+(?![\w-])"
+    rf"(?<![\w&/.#`'\"-])(?=[\w.#-]){_COUNTED}"
+    r"(?:(?:[\w.-]{1,100}+/){0,8}+[\w.-]{1,100}+)?#[1-9]\d{0,6}+(?![\w-])"
     r"|(?<![\w/.-])(?:[\w.-]{1,100}+/){1,8}+[\w.-]{1,100}+![1-9]\d{0,6}+\b"
     r"|(?<![^\s(])![1-9]\d{0,6}+\b"
     r"|\b(?i:gh-|(?:pr|mr|issue|pull request|merge request)[ -])[1-9]\d{0,6}+\b(?!\.\d)"
@@ -33,8 +38,8 @@ _NOUN = r"(?i:(?:the )?(?:issues?|bugs?|prs?|mrs?|pull requests?|merge requests?
 _LIST = rf"{_NOUN}{_REFERENCE}(?:(?:,? and |,? & |, ?| ){_NOUN}{_REFERENCE})*+"
 _CLOSING = r"(?i:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implements?|address(?:es)?)"
 _POINTING = (
-    r"(?i:refs?|references?|see(?: also)?|cf\.?|re|related(?: to)?|relates to|part of|follow[ -]?up(?: to| of)?"
-    r"|supersedes|replaces|for)"
+    r"(?i:refs?|references?|see(?: also)?|cf\.?|re|related(?: to)?|relates to|part of"
+    r"|follow[ -]?up(?: to| of)?|supersedes|replaces|for)"
 )
 _VERB = rf"\b(?:{_CLOSING}|{_POINTING}):? {{0,3}}"
 
@@ -43,15 +48,15 @@ _MARKDOWN_LINK = re.compile(rf"\[([^\[\]\n]{{0,200}}+)\]\({_LINK}\)")
 _ASIDE = re.compile(rf" ?(?<![\w\]])[(\[](?:{_VERB})?{_LIST}(?: (?i:follow[ -]?up))?[)\]]")
 # "Closes #1" as a sentence, or as the start or the end of one.
 _OPENING = re.compile(
-    rf"(?:^|(?<=[.!?] )|(?<=[.!?]  )|(?<=^[-*] ))(?:(?i:this) )?(?:{_VERB})?{_LIST}(?:[.:;,]| [-&]|$)(?: ++|$)",
-    re.M,
+    r"(?:^|(?<=[.!?] )|(?<=[.!?]  )|(?<=^[-*] ))(?:(?i:this) )?"
+    rf"(?:{_VERB})?{_LIST}(?:[.:;,]| [-&]|$)(?: ++|$)"
 )
-_ENDING = re.compile(rf"(?:[,;]? and|[,;]| -)? \b{_CLOSING}:? {_LIST}(?=[.;]|$)", re.M)
+_ENDING = re.compile(rf"(?:(?:[,;]? and|[,;]| -) {_CLOSING}| (?:Closes|Fixes|Resolves)):? {_LIST}(?=[.;]|$)")
 _ANY = re.compile(_REFERENCE)
 # In code, short hex and `#1` are the reporter's data.
 _IN_CODE = re.compile(
     rf"{_LINK}|(?<![0-9A-Za-z])[0-9a-f]{{40}}(?![0-9A-Za-z])|(?<=\b[Cc]ommit )[0-9a-f]{{7,64}}+\b"
-    rf"|\b{_CLOSING}:? #\d++|(?<= )\(#\d++\)"
+    rf"|\b{_CLOSING}:? #\d++|(?<= )\(#\d++\)|(?<![\w/.:-])[\w-]++/[\w-]++#\d++\b"
 )
 _EMAIL = re.compile(
     r"(?<![\w.+\[\]-])\w[\w.+\[\]-]{0,63}+@(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+(?![\w(-])"
@@ -77,7 +82,10 @@ def code_without_references(code: str, data: Container[str] = ()) -> str:
 
 
 def _replace(pattern: re.Pattern[str], gap: str, text: str, data: Container[str]) -> str:
-    return pattern.sub(lambda match: match[0] if match[0].strip(" `()[].,:;") in data else gap, text)
+    def is_data(found: str) -> bool:
+        return all(each.strip("`") in data for each in _ANY.findall(found) or [found])
+
+    return pattern.sub(lambda match: match[0] if is_data(match[0]) else gap, text)
 
 
 def _without_addresses(text: str, data: Container[str]) -> str:

@@ -8,12 +8,13 @@ from mergemine.task.instruction.sources import Statement
 
 _TASK = (
     "## Your task\n\n"
-    "The repository is at `/workspace/repo`. Change its source code to {goal}, and keep everything else working. "
-    "Hidden tests will check the result, and they replace any test files of the same name."
+    "The repository is at `/workspace/repo`. Change its source code to {goal}, and keep everything else "
+    "working. Hidden tests will check the result, and they replace any test files of the same name."
 )
 _RESOLVE = "resolve the issue above"
 _MAKE = "make the change described above, which has not been made yet"
 _NAMES = "The hidden tests rely on these names, which are new or changed. Provide them exactly as written."
+_DEPRECATED = "A deprecated name still works, but looking it up gives a deprecation warning that names it."
 _MESSAGES = (
     "The hidden tests rely on this exact text, which may be part of a longer string. "
     "Braces and `%` fields stand for values."
@@ -28,7 +29,7 @@ def render(statement: Statement, needs: list[Need]) -> str:
     if needs:
         parts.append("## Interface")
     if names := [need for need in needs if need.kind != "message"]:
-        parts.append(_NAMES)
+        parts += [_NAMES, _DEPRECATED * any(need.kind == "deprecated name" for need in names)]
         for path, group in groupby(sorted(names, key=lambda need: need.path), lambda need: need.path):
             parts += [f"In {_code(path)}:", "\n".join(map(_name, group))]
     if messages := [need.name for need in needs if need.kind == "message"]:

@@ -5,27 +5,28 @@ import re
 from mergemine.task.instruction.blocks import ITEM, Block, blocks, closed
 
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)|\*\*([^*]{1,80})\*\*:?$")
-# Sections about the contribution, not about the problem.
-_PROCESS = re.compile(
-    r"(?:(?:pr|pull request|contributor|submission|review(?:er)?) )?check ?list|types? of changes?"
-    r"|test(?:ing| plan|s)?|how (?:has|was) this (?:been )?tested|code of conduct|screenshots?"
-    r"|(?:related|linked) (?:issues?|prs?)(?: number)?|(?:are you )?willing to .*|summary by \w+",
+# Headings about the contribution. Reporters often write on under them, so what follows stays.
+_FORM = re.compile(
+    r"(?:[\w ]{1,20} )?check ?list|initial checks|types? of changes?|code of conduct"
+    r"|(?:are you )?willing to .*|(?:related|linked) (?:issues?|prs?)(?: number)?",
     re.I,
 )
+# Sections about the answer, which go whole.
+_ANSWER = re.compile(r"testing|test plan|how (?:has|was) this (?:been )?tested|summary by \w+", re.I)
 _CHECKBOX = re.compile(r"[ \t]*+(?:[-*+]|\d{1,3}\.) +\[[ xX]?\]")
 _BOILERPLATE = re.compile(
-    r"(?:[a-z]{2,20}(?:-[a-z]{2,20})?-by|change-id|reviewed-on|cc|differential revision|pull-request|pr-url"
+    r"(?:[a-z-]{2,20}(?:ed|-off)-by|change-id|reviewed-on|cc|differential revision|pr-url"
     r"|git-svn-id|piperorigin-revid|fbshipit-source-id):|/?cc @|\(cherry picked from |see merge request "
-    r"|this reverts commit |<\S{1,200}@\S{1,200}>$|_no response_$|(?:[-*_] ?){3,80}$|(?:\W )?generated with \["
-    r"|a clear and concise description of |(?:pr |pull request )?check ?list:?$",
+    r"|this reverts commit |<\S{1,200}@\S{1,200}>$|_no response_$|(?:[-*_] ?){3,80}$"
+    r"|(?:\W )?generated with \[|a clear and concise description of |(?:pr |pull request )?check ?list:?$",
     re.I,
 )
 # A picture cannot be fetched from inside a task.
 _MARKUP = re.compile(r"!\[[^\[\]\n]{0,200}+\]\([^()\s]{0,500}+\)|<img [^<>]{0,800}+>|</?(?:details|summary)>")
 _COMMENT_OR_SPAN = re.compile(r"`[^`\n]{1,200}+`|<!--")
 _CODE_LIKE = re.compile(r"[ \t]|.*(?:[{};]$| = )|(?:def|class|import|from \S+ import|func|fn) |[@|>#<+-]|===")
-# Lines this long were broken by an editor, not by their author.
-_WRAPPED = 45
+# A line whose next word would have passed this column was broken by an editor, not by its author.
+_WRAPPED = 66
 
 
 def tidy(text: str) -> str:
@@ -38,9 +39,13 @@ def tidy(text: str) -> str:
         for part in _paragraphs(block.text) if block.kind == "prose" else ():
             if heading := _HEADING.match(part):
                 level = len(heading[1] or "#######")
+                name = (heading[2] or heading[3]).strip("*:?# ")
                 if not skipping or level <= skipping:
-                    name = (heading[2] or heading[3]).strip("*:?# ")
-                    skipping = level if _PROCESS.fullmatch(name) else 0
+                    skipping = level if _ANSWER.fullmatch(name) else 0
+                if _FORM.fullmatch(name):
+                    continue
+                # The first two levels are the instruction's own.
+                part = "#" * (3 - level) + part
             if not skipping:
                 parts.append(part)
     return "\n\n".join(parts)
@@ -99,9 +104,10 @@ def _paragraphs(prose: str) -> list[str]:
 def _continues(previous: list[str], line: str) -> bool:
     if ITEM.match(line):
         return False
+    wrapped = len(previous[-1]) + 1 + len(line.partition(" ")[0]) > _WRAPPED
     if ITEM.match(previous[0]):
-        return line.startswith(" ") or (len(previous[-1]) >= _WRAPPED and line[0].islower())
-    if len(previous[-1]) < _WRAPPED or _CODE_LIKE.match(previous[-1]) or _CODE_LIKE.match(line):
+        return line.startswith(" ") or (wrapped and line[0].islower())
+    if not wrapped or _CODE_LIKE.match(previous[-1]) or _CODE_LIKE.match(line):
         return False
     # A capital after a line with no full stop starts another item of an unmarked list.
     return previous[-1][-1] in ".,;!?" or not re.match(r"[A-Z][a-z]+\b", line)
