@@ -81,6 +81,10 @@ def test_the_raw_statement_keeps_references_but_not_the_landing_number():
         (["Handle input (#7)\n\n* empty\n* blank"], "# Handle input\n\n* empty\n* blank"),
         (['Revert "Cache results" (#7)'], '# Revert "Cache results"'),
         (["Fix test collection order (#7)"], "# Fix test collection order"),
+        (["Fixes #3 (#7)\n\n* fixes #3\n\nIt crashed.\n\n* [pre-commit.ci] auto fixes"], "It crashed."),
+        (["Merge pull request #7, handle empty input"], "# handle empty input"),
+        (["Merge pull request 'Handle empty input' (#7) from b into main"], "# Handle empty input"),
+        (["Merge defaults into settings (#7)"], "# Merge defaults into settings"),
         (["Fix a typo (#7)"], "# Fix a typo"),
     ],
 )

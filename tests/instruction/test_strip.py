@@ -30,41 +30,13 @@ LEAKS = {
     GOLD_LINE.replace(" ", "\n"): GOLD_LINE,
 }
 # Much of this looks like a leak and is none.
-HARMLESS = [
-    *[
-        "the",
-        "parser",
-        "fails",
-        "when",
-        "a",
-        "value",
-        "is",
-        "empty",
-        "Fixes",
-        "see",
-        "closes",
-        "defaced",
-        "1234567",
-        "1e100000",
-        "v8.4.0",
-        "C#",
-        "a[0]",
-        "f()",
-        "é",
-        "漢",
-    ],
-    *[
-        "0x7f3a2b1c9d40",
-        "550e8400-e29b-41d4-a716-446655440000",
-        "#ff00aa",
-        "`#333`",
-        "&#39;",
-        "step #2",
-        "x != 3",
-    ],
-    *["c0ffee42", "bob@corp.io", "me@example.com", "git@github.com:a/b.git", "@app.route", "pkg@1.2.3"],
-    *["https://docs.python.org/3/library/re.html#re.sub", "app.test_client()", "test_other", "return value"],
-]
+HARMLESS = """
+    the parser fails when a value is empty Fixes see closes defaced 1234567 1e100000 v8.4.0 C# a[0] f() é 漢
+    0x7f3a2b1c9d40 550e8400-e29b-41d4-a716-446655440000 #ff00aa `#333` &#39; c0ffee42 bob@corp.io
+    me@example.com git@github.com:a/b.git @app.route pkg@1.2.3 app.test_client() test_other
+    https://docs.python.org/3/library/re.html#re.sub
+""".split()  # noqa: SIM905
+HARMLESS += ["step #2", "x != 3", "return value"]
 GLUE = [" ", " ", " ", ". ", ", ", "\n", "\r\n", "\n\n", "\n- ", "  ", "\n# "]
 FENCES = ["\n```\n", "\n~~~python\n", "\n\n    ", "\n>>> ", "\n> "]
 

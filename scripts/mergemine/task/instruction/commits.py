@@ -8,6 +8,7 @@ from mergemine.task.instruction.references import without_references
 _MERGE = re.compile(
     r"Merged? (?:pull request|branch|remote-tracking|tag|commit|in |PR |[0-9a-f]{7}|\S+ into )"
 )
+_TITLED_MERGE = re.compile(r"Merged? (?:pull request|PR) (?:#?\d+[,:] (.+)|'(.+)' \(#\d+\) from )")
 _REVERT = re.compile(r'Revert "(.+)"$')
 _NUMBER = re.compile(r" \([#!]\d+\)$")
 _DRAFT = re.compile(r"^(?:\[(?:wip|draft)\]:?|(?:wip|draft):) *", re.I)
@@ -20,117 +21,17 @@ _HOUSEKEEPING = re.compile(
 )
 # What a commit is about when it is not about the product.
 _CHORES = frozenset(
-    [
-        "test",
-        "tests",
-        "testing",
-        "coverage",
-        "doc",
-        "docs",
-        "documentation",
-        "document",
-        "docstring",
-        "docstrings",
-        "doctest",
-        "readme",
-        "changelog",
-        "changes",
-        "news",
-        "fragment",
-        "fragments",
-        "typo",
-        "typos",
-        "grammar",
-        "wording",
-        "phrasing",
-        "comment",
-        "comments",
-        "lint",
-        "linter",
-        "linting",
-        "flake8",
-        "ruff",
-        "mypy",
-        "pyright",
-        "black",
-        "isort",
-        "gofmt",
-        "rustfmt",
-        "clippy",
-        "eslint",
-        "prettier",
-        "pre-commit",
-        "ci",
-        "review",
-        "feedback",
-        "nit",
-        "nits",
-        "cleanup",
-        "versionchanged",
-        "versionadded",
-        "hints",
-        "pytest",
-        "example",
-    ]
+    """test tests testing coverage doc docs documentation document docstring docstrings doctest readme
+    changelog changes news fragment fragments typo typos grammar wording phrasing comment comments lint linter
+    linting flake8 ruff mypy pyright isort gofmt rustfmt clippy eslint prettier pre-commit ci review feedback
+    nit nits cleanup versionchanged versionadded hints pytest example""".split()  # noqa: SIM905
 )
 # Words that say nothing about which change this is.
 _EMPTY = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "and",
-        "or",
-        "to",
-        "for",
-        "of",
-        "in",
-        "on",
-        "as",
-        "with",
-        "it",
-        "is",
-        "this",
-        "that",
-        "some",
-        "more",
-        "too",
-        "also",
-        "well",
-        "new",
-        "missing",
-        "minor",
-        "small",
-        "add",
-        "adds",
-        "added",
-        "fix",
-        "fixes",
-        "fixed",
-        "update",
-        "updates",
-        "updated",
-        "remove",
-        "removed",
-        "improve",
-        "initial",
-        "change",
-        "commit",
-        "implement",
-        "implementation",
-        "unit",
-        "code",
-        "style",
-        "format",
-        "formatting",
-        "bug",
-        "issue",
-        "pr",
-        "wip",
-        "recreate",
-        "rebase",
-        "entry",
-    ]
+    """a an the and or to for of in on as with it is this that some more too also well new missing minor small
+    add adds added fix fixes fixed update updates updated remove removed improve initial change commit
+    implement implementation unit code style format formatting bug issue pr wip recreate rebase
+    entry""".split()  # noqa: SIM905
 )
 
 
@@ -164,10 +65,10 @@ def read_commits(messages: list[str]) -> tuple[str, str]:
         seen.add(topic)
         for paragraph in body.split("\n\n"):
             said = _topic(paragraph)
-            if not (said and said <= _CHORES) and not (said and said == title_topic):
+            if paragraph and not (said and (said <= _CHORES or said == title_topic)):
                 paragraphs.append(paragraph)
-    fallback = commits[0].subject if commits and not any(paragraphs) else ""
-    return title or fallback, "\n\n".join(filter(None, paragraphs))
+    fallback = commits[0].subject if commits and not paragraphs else ""
+    return title or fallback, "\n\n".join(paragraphs)
 
 
 def _topic(text: str) -> frozenset[str]:
@@ -183,7 +84,9 @@ def _commits(messages: list[str]) -> list[_Commit]:
     if not messages:
         return []
     landing = _split(messages[0])
-    if _MERGE.match(landing.subject):
+    if titled := _TITLED_MERGE.match(landing.subject):
+        landing = landing._replace(subject=titled[1] or titled[2])
+    elif _MERGE.match(landing.subject) and not _NUMBER.search(landing.subject):
         numbers = re.findall(r"\d+", landing.subject)
         landing = _split(landing.body)
         # A title made from a branch's name starts with the issue's number.
