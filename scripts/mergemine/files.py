@@ -82,3 +82,12 @@ def locked(path: Path) -> Iterator[None]:
     with path.open("a") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
+
+
+def link_folder(source: Path, target: Path) -> None:
+    """A copy that takes no room, where the file system has hard links."""
+    try:
+        shutil.copytree(source, target, copy_function=os.link)
+    except OSError:
+        remove_folder(target)
+        shutil.copytree(source, target)

@@ -34,6 +34,14 @@ class Source:
         owner, _, name = self.name.rpartition("/")
         return re.sub(r"[^A-Za-z0-9._-]", "-", f"{owner}__{name}")
 
+    @property
+    def url(self) -> str:
+        return f"{self.forge_url}/{self.name}" if self.forge_url else ""
+
+    def pull_url(self, number: int) -> str:
+        page = "-/merge_requests" if "gitlab" in self.forge_url else "pull"
+        return f"{self.url}/{page}/{number}" if self.url else ""
+
     @classmethod
     def parse(cls, text: str) -> "Source":
         path = Path(os.path.expanduser(text.removeprefix("file://")))
@@ -61,8 +69,18 @@ class Source:
             raise BadInput(f"{self.name} is empty: its HEAD has no commit. Give a repository with history.")
         return heads[0]
 
-    def fetch(self, clone: Path) -> Git:
-        """Brings our bare clone up to date. HEAD, branches and tags are the repository's."""
+    def update(self, clone: Path) -> tuple[Git, str]:
+        """Our bare clone, and why it could not be brought up to date, if so."""
+        try:
+            self.head()
+        except (BadInput, MachineFault) as error:
+            if not (clone / "complete").exists():
+                raise
+            # Its finished tasks must not vanish because the network is down.
+            return Git(clone), f"{error} It was mined as it was last fetched."
+        return self._fetch(clone), ""
+
+    def _fetch(self, clone: Path) -> Git:
         git = Git(clone)
         if not (clone / "complete").exists():
             remove_folder(clone)

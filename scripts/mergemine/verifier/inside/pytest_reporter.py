@@ -149,6 +149,8 @@ def main() -> None:
         *job["arguments"],
         *(os.path.join(".", target) for target in job["targets"]),
     ]
+    # pytest would rewrite each plugin's asserts on every run, since it cannot cache in a read-only folder.
+    sys.modules["_pytest.config"].Config._mark_plugins_for_rewrite = lambda *_: None
     reporter = Reporter(channel)
     try:
         exit_code = int(pytest.main(arguments, plugins=[reporter]))

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SETTINGS := $(strip $(if $(REPO),"repos=$$REPO") $(if $(LIMIT),"limit=$$LIMIT") $(if $(PRS),"prs=$$PRS"))
+
+.PHONY: run setup test test-fast lint
+
+run: setup
+	@$(BIN)/mergemine run $(if $(SETTINGS),--config $(SETTINGS))
+
+test: setup
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+
+test-fast: setup
+	$(BIN)/pytest -m "not slow and not docker"
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/mypy
+
+# The package runs from the checkout. Its bytecode is kept fresh, since every job starts a new Python.
+setup: .venv/installed
+	@$(BIN)/python -m compileall -q scripts
+
+.venv/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mergemine needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	@echo "Installing into .venv/ ..."
+	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@

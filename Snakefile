@@ -1,0 +1,43 @@
+"""Turns merged pull requests into Harbor tasks. config.yaml lists the settings."""
+
+import json
+import sys
+from pathlib import Path
+
+from mergemine import paths
+from mergemine.files import read_json
+from mergemine.lifecycle import Lifecycle
+
+lifecycle = Lifecycle(workflow, config)
+plan = lifecycle.plan
+
+PYTHON = sys.executable
+# Each candidate's own folder.
+PR = f"{paths.WORK}/{{repo}}/{{pr}}"
+# Every rule runs the step of its own name.
+STEP = "{PYTHON:q} -P -m mergemine.steps.{rule} {output:q} {params.settings:q} 2> {log:q}"
+
+
+wildcard_constraints:
+    repo=r"[^/]+",
+    pr=r"\d+",
+
+
+rule all:
+    input:
+        paths.MANIFEST,
+
+
+include: "rules/candidates.smk"
+include: "rules/sandbox.smk"
+include: "rules/tests.smk"
+include: "rules/gate.smk"
+include: "rules/tasks.smk"
+
+
+onsuccess:
+    lifecycle.report()
+
+
+onerror:
+    lifecycle.report_failure()

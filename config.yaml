@@ -1,0 +1,43 @@
+# Every setting, with its default. Override any with `--config name=value`.
+
+# One repository or a list: owner/name, a URL or a local path. With none, a generated example is mined.
+repos: []
+# Only these PRs: 12, "12,13", a list, or a list per repository.
+prs: []
+# Only the newest N merged PRs of each repository.
+limit:
+# Only PRs merged on or after this day (UTC), such as 2024-01-31.
+since:
+# Only PRs merged on or before this day (UTC).
+until:
+
+# Keep only PRs that add a test function. Off, the test runs decide.
+require_new_test_funcs: false
+# Reject PRs whose problem statement has fewer words once leaks are stripped.
+min_problem_statement_words: 0
+# Apply SWE-bench Lite's criteria: one file, three hunks, 40 words, no links, no checks of error messages.
+lite_filter: false
+# Reject PRs that change more files than this.
+max_files_per_pr:
+
+# Off, PRs with no fail-to-pass test go to results/ungated/.
+require_fail_to_pass: true
+# Reject PRs with fewer fail-to-pass tests.
+min_fail_to_pass: 1
+# The limit for one run of a task's tests, in mining and in grading.
+validation_timeout_sec: 600
+# How often the gate runs each side. More repeats catch rarer flaky tests.
+gate_repeats: 1
+# Take pass-to-pass tests from the whole suite, not only from the touched test files.
+whole_suite_p2p: false
+
+# Where the repository's code runs: local (bubblewrap), docker, or auto for the first that works.
+sandbox: auto
+# What each task's Dockerfile starts from: Debian 12, Ubuntu 22.04 or later. Add @sha256:... to pin it.
+base_image: debian:bookworm-slim
+# deny uses Harbor's network policy. blackhole writes a Compose file that blocks known hosts.
+egress: deny
+# The hosts that blackhole blocks. With none: the forges, their CDNs and each ecosystem's package hosts.
+blackhole_hosts: []
+# Hand-written recipes by repository, which win over what the manifests say. See docs/recipes.md.
+recipes: {}

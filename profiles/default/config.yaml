@@ -1,0 +1,10 @@
+cores: all
+# The default scheduler is several times slower with thousands of short jobs.
+scheduler: greedy
+scheduler-subsample: 32
+# A rejection is an output, so only faults of the machine or network are retried.
+retries: 2
+keep-going: true
+# After a kill, the same command carries on. The Snakefile holds a lock that dies with it.
+rerun-incomplete: true
+nolock: true

@@ -1,0 +1,28 @@
+"""Lists the pull requests of every repository, and keeps those with both a fix and tests.
+
+In:  the repositories
+Out: candidates.json; and per candidate change.json and pull.json, rewritten only when they differ
+"""
+
+
+checkpoint candidates:
+    output:
+        paths.CANDIDATES,
+    log:
+        paths.WORK / "candidates.stderr",
+    params:
+        settings=lambda _: plan.values(
+            "repos",
+            "limit",
+            "since",
+            "until",
+            "require_new_test_funcs",
+            "min_problem_statement_words",
+            "lite_filter",
+            "max_files_per_pr",
+            selection=plan.selection(),
+        ),
+        heads=plan.heads() if workflow.is_main_process else [],
+        code=plan.code("candidates"),
+    shell:
+        STEP

@@ -1,0 +1,22 @@
+"""Runs one task as it will ship: no leak, gold scores 1, no change scores 0.
+
+In:  lists.json and draft/
+Out: gate.json, with the final lists; and gated/
+"""
+
+
+rule gate:
+    input:
+        lists=f"{PR}/lists.json",
+        sandbox=ancient(paths.SANDBOX),
+    output:
+        f"{PR}/gate.json",
+    log:
+        f"{PR}/gate.stderr",
+    # A PR is finished before more are begun, so few built projects are on disk at once.
+    priority: 1
+    params:
+        settings=lambda _: plan.values("require_fail_to_pass", "min_fail_to_pass", "gate_repeats"),
+        code=plan.code("gate"),
+    shell:
+        STEP

@@ -1,0 +1,25 @@
+"""Finds an environment for one PR, and runs its tests with and without the fix.
+
+In:  change.json
+Out: lists.json, pre.log, post.log and draft/; the recipe and lock under envs/
+"""
+
+
+rule run_tests:
+    input:
+        change=f"{PR}/change.json",
+        sandbox=ancient(paths.SANDBOX),
+    output:
+        f"{PR}/lists.json",
+    log:
+        f"{PR}/run_tests.stderr",
+    params:
+        settings=lambda wildcards: plan.values(
+            "validation_timeout_sec",
+            "whole_suite_p2p",
+            "base_image",
+            recipe=plan.recipes.get(wildcards.repo, {}),
+        ),
+        code=plan.code("run_tests"),
+    shell:
+        STEP

@@ -1,0 +1,80 @@
+"""Tries one recipe: lock it, build it, and run the tests with the whole fix."""
+
+from dataclasses import dataclass, field, replace
+
+from .. import ecosystems
+from ..files import Files, to_json, under
+from ..oracle.observe import observe
+from ..sandbox.failures import BuildFailure
+from ..task.project import project_files
+from ..verifier.globs import Globs
+from ..verifier.patches import line_hashes
+from ..verifier.results import Run
+from ..verifier.spec import Spec
+from .lock import Lock
+from .recipe import Recipe
+from .subject import Subject
+
+
+@dataclass
+class Attempt:
+    recipe: Recipe
+    # How far it came: resolve, dependencies, project or tests.
+    stage: str
+    log: str
+    environment: Files = field(default_factory=dict)
+    spec: Spec | None = None
+    run: Run = field(default_factory=Run)
+    # The tests in that run that the PR adds or changes.
+    changed: set[str] = field(default_factory=set)
+
+    @property
+    def usable(self) -> bool:
+        return not self.run.error and bool(self.changed & self.run.passed)
+
+    @property
+    def works(self) -> bool:
+        """The touched test files collect, and a test that the PR adds or changes passes."""
+        return self.usable and not self.run.broken
+
+    @property
+    def flawless(self) -> bool:
+        return self.works and self.changed <= self.run.passed and not self.run.skipped
+
+    @property
+    def merit(self) -> tuple[bool, int, int, bool]:
+        return self.works, len(self.changed & self.run.passed), len(self.run.passed), self.stage == "tests"
+
+
+def try_recipe(subject: Subject, recipe: Recipe) -> Attempt:
+    ecosystem = ecosystems.load(subject.change.language)
+    try:
+        lock = ecosystem.lock(subject, recipe)
+        lock = replace(lock, variables=lock.variables | recipe.env)
+        spec = _spec(subject, recipe, lock)
+        environment = {
+            **subject.workshop.environment(lock),
+            **under("project", project_files(subject.base_archive, subject.release.tag, spec.install)),
+            "recipe.json": to_json(vars(recipe)),
+        }
+        launcher = subject.workshop.sandbox.open(environment, package_cache=not lock.runs_code)
+    except BuildFailure as failure:
+        return Attempt(recipe, failure.stage, failure.log)
+    spec, run = observe(spec, subject.gold, launcher)
+    log = "\n".join(filter(None, [run.log.decode(errors="replace"), run.error]))
+    return Attempt(recipe, "tests", log, environment, spec, run, ecosystem.changed_tests(subject, run))
+
+
+def _spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
+    ecosystem, change = ecosystems.load(subject.change.language), subject.change
+    spec = ecosystem.spec(subject, recipe, lock)
+    protected = [*change.test_paths, *spec.protected]
+    return replace(
+        spec,
+        hidden=[*change.hidden_files(subject.git), *spec.hidden],
+        delete=change.deleted_tests(),
+        protected=protected,
+        build_inputs=[*spec.build_inputs, *recipe.build_inputs],
+        timeout=subject.timeout,
+        gold_lines=line_hashes(subject.gold, Globs(protected)),
+    )

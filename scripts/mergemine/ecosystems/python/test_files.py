@@ -1,0 +1,116 @@
+"""Which Python files are tests, which of them to run, and which tests a PR changes."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from fnmatch import fnmatch
+from typing import TYPE_CHECKING
+
+from ...history.change import Edit
+from ...history.git import ABSENT, Tree
+from ...verifier.globs import Globs, literal
+from ...verifier.results import Run
+
+if TYPE_CHECKING:
+    from ...bootstrap.subject import Subject
+
+FILE_NAMES = ["test_*.py", "*_test.py", "tests.py", "*_tests.py", "tests_*.py"]
+_FOLDERS = [
+    *(f"**/{name}/**" for name in ("tests", "testdata", "test_data", "__snapshots__", "unittests")),
+    *(f"{name}/**" for name in ("test", "testing", "testsuite", "t", "Tests", "fixtures", "snapshots")),
+    *("*_tests/**", "*-tests/**", "tests_*/**"),
+]
+# They steer the runner or the interpreter. Each is the merged commit's, and a submission's are discarded.
+_HOOKS = ["**/conftest.py", "**/pytest.ini", "**/.pytest.ini", "**/pytest.toml", "**/.pytest.toml"]
+_BY_FOLDER = Globs(_FOLDERS + _HOOKS)
+_BY_NAME = Globs(["test.py", *(f"**/{name}" for name in FILE_NAMES)])
+_HAS_TESTS = re.compile(rb"^[ \t]*(?:async +)?def +test|^class .*TestCase", re.MULTILINE)
+_DEFINITION = re.compile(r"[ \t]*(?:async +)?def +(\w+)")
+
+
+def test_paths(edits: list[Edit], merged: Tree) -> list[str]:
+    found: dict[str, None] = {}
+    for edit in (edit for edit in edits if edit.path not in _BY_FOLDER):
+        parts = edit.path.split("/")
+        # Deeper down, `test` and `testing` are as often shipped code. Then they hold no test files.
+        for depth in (n for n, part in enumerate(parts[:-1], 1) if part in ("test", "testing")):
+            folder = "/".join(parts[:depth])
+            names = merged.git.text("ls-tree", "-r", "--name-only", f"{merged.commit}:{folder}", check=False)
+            if any(name in _BY_NAME and name not in _BY_FOLDER for name in names.split("\n")):
+                found[f"{literal(folder)}/**"] = None
+        if edit.path in _BY_NAME:
+            (content,) = merged.git.blobs([edit.old_oid if edit.new_mode == ABSENT else edit.new_oid])
+            found[("" if _HAS_TESTS.search(content) else "!") + literal(edit.path)] = None
+    by_name = ["test.py", *(f"**/{name}" for name in FILE_NAMES)]
+    shipped = [pattern for pattern in found if pattern.startswith("!")]
+    return [*by_name, *shipped, *_FOLDERS, *_HOOKS, *(p for p in found if p.endswith("/**"))]
+
+
+def targets(subject: Subject, file_names: list[str]) -> list[str]:
+    """The touched test files; or, when only their helpers and data change, those of the enclosing folder."""
+    is_test = Globs(subject.change.test_paths)
+
+    def runnable(path: str) -> bool:
+        name = posixpath.basename(path)
+        named = any(fnmatch(path, f"*{n}") if "/" in n else fnmatch(name, n) for n in file_names)
+        return (
+            path.endswith(".py") and named and name not in ("conftest.py", "__init__.py") and path in is_test
+        )
+
+    changed = [edit.path for edit in subject.change.tests]
+    touched = [path for path in changed if path in subject.merged and path.endswith(".py")]
+    chosen = {
+        path
+        for path, content in zip(touched, subject.merged.read_all(touched), strict=True)
+        if (runnable(path) and b"test" in content.lower())
+        or (b"TestCase" in content and b"def test" in content)
+    }
+    if chosen and not subject.whole_suite:
+        return sorted(chosen)
+    everything = [path for path in subject.merged.entries if runnable(path)]
+    if subject.whole_suite:
+        return sorted(chosen.union(everything))
+    for folder in {posixpath.dirname(path) for path in changed}:
+        while not (inside := [p for p in everything if not folder or p.startswith(f"{folder}/")]) and folder:
+            folder = posixpath.dirname(folder)
+        chosen.update(inside)
+    return sorted(chosen)
+
+
+def changed_tests(subject: Subject, run: Run) -> set[str]:
+    names = {}
+    for edit in subject.change.tests:
+        if edit.path in run.units.values():
+            before = set(_functions(subject.base.text(edit.path)))
+            names[edit.path] = {
+                name
+                for name, text in _functions(subject.merged.text(edit.path))
+                if (name, text) not in before
+            }
+    found = {
+        test
+        for test, unit in run.units.items()
+        if re.split(r"::|\.", test.partition("[")[0])[-1] in names.get(unit, ())
+    }
+    return found or set(run.units)
+
+
+def _functions(source: str) -> list[tuple[str, str]]:
+    """Each function's name and text, decorators included. By indentation, so any Python's syntax will do."""
+    found: list[tuple[str, str]] = []
+    name, lines, depth = "", [""], -1
+    for line in [*source.splitlines(), "end"]:
+        indent = len(line) - len(line.lstrip())
+        if (
+            name
+            and line.strip()
+            and indent <= depth
+            and (line.lstrip()[0].isalpha() or line.lstrip()[0] == "@")
+        ):
+            found.append((name, "\n".join(lines).strip()))
+            name, lines = "", []
+        if not name and (match := _DEFINITION.match(line)):
+            name, depth = match[1], indent
+        lines.append(line)
+    return found

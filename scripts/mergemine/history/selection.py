@@ -1,0 +1,49 @@
+"""Which pull requests the settings ask for, and what each of them changes."""
+
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
+
+from .. import ecosystems
+from ..errors import Rejection
+from ..verifier.globs import Globs
+from .change import OTHER, Change, Edit, split
+from .git import Git, Tree
+from .pulls import Pull
+
+
+def merged_at(pull: Pull) -> str:
+    return datetime.fromtimestamp(pull.merged.time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def select(pulls: list[Pull], numbers: list[int], settings: dict[str, Any]) -> list[Pull]:
+    since, until, wanted = settings["since"] or "", settings["until"] or "9999", set(numbers)
+    chosen = [p for p in pulls if since <= merged_at(p)[:10] <= until and (p.number in wanted or not wanted)]
+    return chosen[: settings["limit"]]
+
+
+def change_of(pull: Pull, edits: list[Edit], git: Git, recipe: dict[str, Any], usual: str | None) -> Change:
+    """A PR's change, if it has both a fix and tests. `usual` is the language of most of the repository."""
+    if pull.sync:
+        raise Rejection("branch_sync", pull.sync)
+    language = recipe.get("language") or ecosystems.language_of([edit.path for edit in edits]) or usual
+    if not language:
+        raise Rejection("unsupported_language", f"It has no code in {', '.join(ecosystems.LANGUAGES)}.")
+    ecosystem = ecosystems.load(language)
+    shipped = [f"!{pattern}" for pattern in recipe.get("source_paths", [])]
+    test_paths = [
+        *ecosystem.test_paths(edits, Tree(git, pull.merged.oid)),
+        *recipe.get("test_paths", []),
+        *shipped,
+    ]
+    source, tests, other = split(edits, _globs(*test_paths), _globs(*OTHER, *ecosystem.other, *shipped))
+    if not tests:
+        raise Rejection("no_test_change", "It changes no test.")
+    if not source:
+        raise Rejection("no_source_change", "It changes no source file.")
+    return Change(pull.base, pull.merged.oid, merged_at(pull), language, test_paths, source, tests, other)
+
+
+@cache
+def _globs(*patterns: str) -> Globs:
+    return Globs(patterns)

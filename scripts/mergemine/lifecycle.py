@@ -1,0 +1,60 @@
+"""The start and the end of a run, as the Snakefile calls them."""
+
+import logging
+import os
+import sys
+from pathlib import Path
+from typing import Any, NoReturn
+
+from .errors import BadInput
+from .files import read_json, to_json, write_file
+from .manifest import compile_manifest, last_words
+from .paths import CANDIDATES, MANIFEST, WORK, folder_of
+from .plan import Plan
+from .terminal import Progress, failures, summary
+
+
+class Lifecycle:
+    def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
+        self.progress = Progress(self.report)
+        is_real = workflow.is_main_process and not workflow.output_settings.dryrun
+        try:
+            self.plan = Plan(Path(workflow.basedir), config)
+            if is_real:
+                self.plan.claim_folder()
+        except (BadInput, OSError) as error:
+            _stop(str(error), 2)
+        if is_real and not (workflow.output_settings.verbose or workflow.output_settings.printshellcmds):
+            for handler in logging.getLogger("snakemake.logging").handlers:
+                if handler.name == "DefaultStreamHandler":
+                    handler.addFilter(self.progress)
+
+    def report(self) -> None:
+        self.progress.end_line()
+        if MANIFEST.exists():
+            manifest = read_json(MANIFEST)
+            if manifest["repos"]:
+                print(summary(manifest), flush=True)
+            if manifest["failed"]:
+                _stop(failures(manifest), 1)
+
+    def report_failure(self) -> None:
+        """Some job failed. The tasks that did finish are published all the same."""
+        self.progress.end_line()
+        if said := last_words(WORK):
+            _stop(said, 1)
+        folders = (folder_of(c["repo_id"], c["pr"]) for c in read_json(CANDIDATES)["candidates"]) if CANDIDATES.exists() else ()
+        if any(map(last_words, folders)):
+            try:
+                write_file(MANIFEST, to_json(compile_manifest(self.plan.public_settings())))
+            except OSError as error:
+                _stop(f"Cannot write the results: {error}. Finished work is kept.", 1)
+            self.report()
+        _stop("The run did not finish; .snakemake/log/ has its log. The same command carries on.", 1)
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    print(message, file=sys.stderr, flush=True)
+    logging.shutdown()
+    # Snakemake would wrap an exception, SystemExit too, in a traceback.
+    os._exit(status)

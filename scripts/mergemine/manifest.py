@@ -1,0 +1,88 @@
+"""The result of a run: `results/manifest.json`, and the task folders that it names."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from . import __version__
+from .files import link_folder, read_json, remove_folder
+from .paths import CANDIDATES, HOSTS, MANIFEST, RESULTS, SANDBOX, WORK, folder_of
+
+FORMAT = 1
+# A PR is finished when it has all three.
+OUTPUTS = ("lists.json", "gate.json", "verdict.json")
+_STEPS = {
+    **dict(zip(("run_tests", "gate", "assemble"), OUTPUTS, strict=True)),
+    **{"candidates": CANDIDATES.name, "sandbox": SANDBOX.name, "blackhole_hosts": HOSTS.name},
+    "manifest": f"../{MANIFEST.name}",
+}
+
+
+def compile_manifest(settings: dict[str, Any]) -> dict[str, Any]:
+    """Publishes the finished tasks, takes away those of other settings, and lists every PR."""
+    index = read_json(CANDIDATES)
+    tasks, rejected, failed = [], index["rejected"], index["failed"]
+    published, working = {}, 0
+    for candidate in index["candidates"]:
+        folder = folder_of(candidate["repo_id"], candidate["pr"])
+        which = {"repo": candidate["repo"], "pr": candidate["pr"]}
+        if not all((folder / name).exists() for name in OUTPUTS):
+            failed.append({**which, "detail": last_words(folder) or "It was interrupted."})
+            continue
+        working += read_json(folder / "lists.json").get("environment_works", False)
+        verdict = read_json(folder / "verdict.json")
+        if "rejected" in verdict:
+            rejected.append({**which, **verdict["rejected"]})
+        elif verdict["calibration"]["f2p_count"]:
+            published[path := f"tasks/{verdict['id']}"] = folder / "task"
+            tasks.append({**verdict, "path": path})
+        else:
+            published[path := f"ungated/{verdict['id']}"] = folder / "task"
+            detail = f"Doing nothing would solve it, so it is in {RESULTS / path}."
+            rejected.append({**which, "reason": "no_fail_to_pass", "detail": detail, "path": path})
+    _publish(published)
+    return {
+        "format": FORMAT,
+        "mergemine": __version__,
+        "settings": settings,
+        "sandbox": read_json(SANDBOX) if SANDBOX.exists() else None,
+        "blackhole_hosts": read_json(HOSTS) if settings["egress"] == "blackhole" and HOSTS.exists() else [],
+        "repos": index["repos"],
+        "funnel": {
+            "prs": len(tasks) + len(rejected) + sum(entry["pr"] is not None for entry in failed),
+            "candidates": len(index["candidates"]),
+            "working_environments": working,
+            "tasks": len(tasks),
+        },
+        "tasks": tasks,
+        "rejected": sorted(rejected, key=lambda entry: (entry["repo"], -entry["pr"])),
+        "failed": failed,
+    }
+
+
+def last_words(folder: Path) -> str:
+    """Why a step in this folder failed. Steps print nothing when they succeed."""
+    failed = (log for name, output in _STEPS.items() if (log := folder / f"{name}.stderr").exists() and not (folder / output).exists())
+    return next(filter(None, (log.read_text(errors="replace").strip() for log in failed)), "")[-2000:]
+
+
+def _publish(tasks: dict[str, Path]) -> None:
+    """Each task appears whole or not at all. Its original stays in the PR's work folder."""
+    (RESULTS / "tasks").mkdir(exist_ok=True)
+    staging = WORK / ".publishing"
+    remove_folder(staging)
+    for present in [*RESULTS.glob("tasks/*/"), *RESULTS.glob("ungated/*/")]:
+        original = tasks.get(present.relative_to(RESULTS).as_posix())
+        if not original or not _is_copy(present, original):
+            remove_folder(present.rename(staging))
+    for path, original in tasks.items():
+        if not (RESULTS / path).exists():
+            link_folder(original, staging)
+            (RESULTS / path).parent.mkdir(exist_ok=True)
+            staging.rename(RESULTS / path)
+
+
+def _is_copy(present: Path, original: Path) -> bool:
+    # `assemble` writes task.toml anew whenever anything in the task changes.
+    mine, theirs = present / "task.toml", original / "task.toml"
+    return mine.exists() and os.stat(mine).st_mtime_ns == os.stat(theirs).st_mtime_ns

@@ -1,0 +1,63 @@
+"""Derives the fail-to-pass and pass-to-pass lists from runs before and after the fix."""
+
+from dataclasses import dataclass, replace
+
+from ..errors import Rejection
+from ..verifier.launch import Launcher
+from ..verifier.results import Run
+from ..verifier.run import run_tests
+from ..verifier.spec import Spec
+from .observe import observe
+
+# Further runs of each side before a test that turned red is held against the PR.
+REGRESSION_CHECKS = 2
+
+
+@dataclass(frozen=True)
+class Lists:
+    f2p: list[str]
+    p2p: list[str]
+    # The P2P tests whose unit is broken before the fix, so that they pass only on the bare base.
+    blocked: list[str]
+    flaky: list[str]
+
+
+def before_fix(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, Run]:
+    """The run with the test patch alone, and the bare base's run of the units that this breaks."""
+    spec, pre = observe(spec, b"", launcher)
+    broken = [unit for unit in spec.targets if pre.is_broken(unit) and unit in post.units.values()]
+    bare = observe(spec.on_bare_base(broken), b"", launcher)[1] if broken and not pre.error else Run()
+    return spec, pre, bare
+
+
+def derive(pre: Run, post: Run, bare: Run, deselected: list[str]) -> Lists:
+    f2p, p2p, blocked = [], [], []
+    passed_before, passed_on_base = pre.passed, bare.passed
+    for test in sorted(post.passed.difference(deselected)):
+        unit = post.units[test]
+        if test in passed_before:
+            p2p.append(test)
+        elif pre.statuses.get(test) == "xpassed":
+            continue  # It did pass, so it proves nothing; and only a real pass is listed.
+        elif test in pre.statuses:
+            f2p.append(test)
+        elif pre.is_broken(unit) and test in passed_on_base:
+            p2p.append(test)
+            blocked.append(test)
+        elif pre.is_broken(unit) or unit in pre.skipped:
+            f2p.append(test)
+    return Lists(f2p, p2p, blocked, flaky=[])
+
+
+def without_regressions(
+    lists: Lists, spec: Spec, gold: bytes, pre: Run, post: Run, launcher: Launcher
+) -> Lists:
+    """Rejects a PR that turns a passing test red, unless the test turns out to waver."""
+    suspects = pre.passed & post.failed
+    steady = set(suspects)
+    for _ in range(REGRESSION_CHECKS):
+        if steady:
+            steady &= run_tests(spec, gold, launcher).failed & run_tests(spec, b"", launcher).passed
+    if steady:
+        raise Rejection("regression", f"The fix turns passing tests red: {', '.join(sorted(steady)[:5])}")
+    return replace(lists, flaky=sorted(suspects))

@@ -1,0 +1,114 @@
+"""What the Snakefile needs to know: the settings, the repositories, and what makes a step stale."""
+
+import fcntl
+import json
+import time
+from pathlib import Path
+from typing import Any
+
+from . import __version__, settings
+from .errors import BadInput, MachineFault
+from .files import digest, read_json
+from .history.source import Source
+from .paths import CANDIDATES, EXAMPLE, MANIFEST, RESULTS, WORK
+
+_PACKAGE = Path(__file__).parent
+_WORDING = ["task/instruction/**/*.py", "ecosystems/**/interface*.py", "ecosystems/needs.py"]
+_ASSEMBLY = ["task/harbor_config.py", "task/egress.py", "steps/assemble.py"]
+_GATE = ["oracle/gate.py", "task/leaks.py", "task/inside/leak_*.py", "task/evidence.py", "steps/gate.py"]
+_TESTS = [f"{name}/**/*.py" for name in ("bootstrap", "ecosystems", "oracle", "sandbox", "task", "verifier")]
+# Snakemake does not see edits to imported modules, so each rule has their digest as a parameter.
+_CODE = {
+    "candidates": (
+        ["history/*.py", "ecosystems/**/*.py", "filters.py", "example.py", "steps/candidates.py"],
+        [],
+    ),
+    "run_tests": (
+        [*_TESTS, "history/archive.py", "history/change.py", "steps/run_tests.py"],
+        _WORDING + _ASSEMBLY + _GATE,
+    ),
+    "gate": (_GATE, []),
+    "assemble": ([*_WORDING, *_ASSEMBLY, "task/evidence.py"], []),
+    "manifest": (["manifest.py", "steps/manifest.py"], []),
+}
+
+
+class Plan:
+    def __init__(self, workflow_folder: Path, overrides: dict[str, Any]) -> None:
+        self.settings = settings.load([workflow_folder / "config.yaml", Path("config.yaml")], overrides)
+        self.sources: dict[str, Source] = {}
+        for text in self.settings["repos"] or [f"./{EXAMPLE}"]:
+            source = Source.parse(text)
+            if self.sources.setdefault(source.id, source) != source:
+                raise BadInput(
+                    f"Two repositories in `repos` would both have the ID {source.id}. "
+                    "Leave one out, or rename its folder."
+                )
+        self.recipes = self._by_repo("recipes", unknown_is_error=False)
+        self.prs = self._by_repo("prs") if isinstance(self.settings["prs"], dict) else {}
+
+    def _by_repo(self, setting: str, *, unknown_is_error: bool = True) -> dict[str, Any]:
+        """A setting's entries by repository ID. Its keys may name a repository in any way that `repos` may."""
+        found = {}
+        for key, value in self.settings[setting].items():
+            if (name := key if key in self.sources else Source.parse(key).id) in self.sources:
+                found[name] = value
+            elif unknown_is_error:
+                raise BadInput(
+                    f"`{setting}` names {key}, which is not in `repos`. Add it there, or remove it."
+                )
+        return found
+
+    def values(self, *names: str, **more: Any) -> str:
+        """A rule's own settings, as its command-line argument."""
+        return json.dumps({name: self.settings[name] for name in names} | more)
+
+    def public_settings(self) -> dict[str, Any]:
+        """For the manifest: repositories go by name, since their locations may hold paths or passwords."""
+        names = {name: source.name for name, source in self.sources.items()}
+        return self.settings | {
+            "repos": list(names.values()),
+            "recipes": {names[name]: recipe for name, recipe in self.recipes.items()},
+            **({"prs": {names[name]: prs for name, prs in self.prs.items()}} if self.prs else {}),
+        }
+
+    def selection(self) -> list[dict[str, Any]]:
+        shared = self.settings["prs"] if isinstance(self.settings["prs"], list) else []
+        return [
+            {"source": vars(source), "prs": self.prs.get(name, shared), "recipe": self.recipes.get(name, {})}
+            for name, source in self.sources.items()
+        ]
+
+    def heads(self) -> list[str]:
+        """Changes whenever a repository moves on, and on every run while one cannot be read."""
+        if not self.settings["repos"]:
+            return []
+        found = []
+        for source in self.sources.values():
+            try:
+                found.append(source.head())
+            except (BadInput, MachineFault):
+                found.append(str(time.time()))
+        return found
+
+    def code(self, step: str) -> str:
+        wanted, unwanted = ({p for pattern in side for p in _PACKAGE.glob(pattern)} for side in _CODE[step])
+        files = {str(path.relative_to(_PACKAGE)): path.read_bytes() for path in wanted - unwanted}
+        return f"{__version__} {digest(files)[:16]}"
+
+    def claim_folder(self) -> None:
+        """Our own lock in place of Snakemake's, which outlives a kill and then bars the next run."""
+        WORK.mkdir(parents=True, exist_ok=True)
+        self._claim = (WORK / ".running").open("a")
+        try:
+            fcntl.flock(self._claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BadInput("Another run is at work in this folder. Wait for it, or use another.") from None
+        # What failed is tried again, and tasks that were deleted are put back.
+        if CANDIDATES.exists() and read_json(CANDIDATES)["failed"]:
+            CANDIDATES.unlink()
+        if MANIFEST.exists():
+            manifest = read_json(MANIFEST)
+            missing = any(not (RESULTS / task["path"] / "task.toml").exists() for task in manifest["tasks"])
+            if missing or manifest["failed"]:
+                MANIFEST.unlink()

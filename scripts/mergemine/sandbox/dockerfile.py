@@ -1,0 +1,72 @@
+"""The Dockerfile that builds an `environment/` folder. The local sandbox does the same steps without it."""
+
+import json
+
+from ..verifier.layout import DEPENDENCIES, HOME, JOB, LOGIN, REPO, UID, USER, VARIABLES, WORKSPACE
+from .host import with_host_settings
+from .parts import PREFIXES
+
+RATTLER = "py-rattler==0.30.2"
+# All above this line is the bootstrap image, which tasks with one lock share.
+TASK_STAGE = "FROM bootstrap AS task"
+# Root's copy of the base, and the script that compares the agent's work with it.
+COLLECT = "/opt/collect"
+
+
+def dockerfile(base_image: str, variables: dict[str, str]) -> str:
+    variables = VARIABLES | variables
+    clean = " ".join(f"{name}={value}" for name, value in LOGIN.items())
+    setup = f"umask 022; . {JOB}/setup.sh"
+    pip = f"python3 -m pip install --no-cache-dir --target /installer {RATTLER}"
+    conda = "\n".join(
+        f"COPY conda/{name}.json /setup/\nRUN "
+        + with_host_settings(
+            f"PYTHONPATH=/installer python3 /setup/install.py /setup/{name}.json {prefix}", "/setup"
+        )
+        for name, prefix in PREFIXES.items()
+    )
+    copies = "\n".join(f"COPY --from=conda {prefix} {prefix}" for prefix in PREFIXES.values())
+    return f"""\
+# Downloads happen in side stages, so the image holds no installer, cache or setting of the machine.
+FROM {base_image} AS conda
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates python3-pip
+COPY conda/install.py conda/host* /setup/
+RUN {with_host_settings(pip, "/setup")}
+{conda}
+
+FROM {base_image} AS toolchain
+RUN echo {USER}:x:{UID}:{UID}::{HOME}:/bin/bash >>/etc/passwd && echo {USER}:x:{UID}: >>/etc/group \\
+ && install -d -o {UID} -g {UID} {HOME} {WORKSPACE}
+{copies}
+ENV {_assignments(variables | {"PATH": variables["PATH"] + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"})}
+STOPSIGNAL SIGKILL
+
+FROM toolchain AS dependencies
+RUN install -d -o {UID} -g {UID} {DEPENDENCIES}
+COPY --chown={UID}:{UID} dependencies {JOB}
+USER {UID}:{UID}
+RUN {_run(variables, clean, with_host_settings(setup, JOB))}
+
+FROM toolchain AS bootstrap
+COPY --from=dependencies --chown=0:0 {DEPENDENCIES} {DEPENDENCIES}
+
+{TASK_STAGE}
+COPY --chown={UID}:{UID} project {JOB}
+COPY project/collect.py {COLLECT}/
+USER {UID}:{UID}
+RUN {_run(variables, clean, setup)}
+USER root
+RUN cp -r {REPO}/.git {COLLECT}/base.git && chmod -R a+rX {COLLECT}
+WORKDIR {REPO}
+"""
+
+
+def _run(variables: dict[str, str], login: str, script: str) -> str:
+    return json.dumps(["env", f"PATH={variables['PATH']}", *login.split(), "bash", "-ec", script])
+
+
+def _assignments(variables: dict[str, str]) -> str:
+    quoted = (
+        value.replace("\\", "\\\\").replace('"', '\\"').replace("$", "\\$") for value in variables.values()
+    )
+    return " \\\n    ".join(f'{name}="{value}"' for name, value in zip(variables, quoted, strict=True))

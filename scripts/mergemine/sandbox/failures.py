@@ -1,0 +1,37 @@
+"""Tells an install that cannot work from a machine that let it down."""
+
+import re
+
+from ..errors import MachineFault
+from ..verifier.launch import Outcome
+
+BUILD_TIMEOUT = 1800
+
+_DISK = re.compile(rb"No space left on device|Disk quota exceeded|ENOSPC|Input/output error", re.IGNORECASE)
+_NETWORK = re.compile(
+    rb"error sending request|Request failed after|dns error|tcp connect error|invalid peer certificate"
+    rb"|failure in name resolution|Could not resolve host|Connection (?:reset|refused|timed out)"
+    rb"|network timeout|Network is unreachable|CERTIFICATE_VERIFY_FAILED|error decoding response body"
+    rb"|HTTP status server error|429 Too Many|401 Unauthorized|407 Proxy|lack of valid authentication"
+    rb"|50[0234] (?:Internal|Bad Gateway|Service Unavailable|Gateway)",
+    re.IGNORECASE,
+)
+
+
+class BuildFailure(Exception):
+    """A recipe's own failure. `stage` is resolve, dependencies or project."""
+
+    def __init__(self, stage: str, log: str) -> None:
+        super().__init__(f"{stage}: {log}")
+        self.stage = stage
+        self.log = log
+
+
+def require_success(stage: str, outcome: Outcome, *, network: bool) -> None:
+    if outcome.exit_code == 0 and not outcome.stopped:
+        return
+    if _DISK.search(outcome.log):
+        raise MachineFault(f"The disk is full or failing. Free some space and run again.\n{outcome.tail(5)}")
+    if network and _NETWORK.search(outcome.log):
+        raise MachineFault(f"A download failed. Check the network and run again.\n{outcome.tail(5)}")
+    raise BuildFailure(stage, outcome.tail(60))

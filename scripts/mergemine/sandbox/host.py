@@ -1,0 +1,41 @@
+"""The host's index, proxy and CA settings. Installs get them; tests and tasks never do."""
+
+import configparser
+import os
+import shlex
+from pathlib import Path
+
+PROXIES = [
+    case(f"{kind}_proxy") for kind in ("http", "https", "all", "no") for case in (str.lower, str.upper)
+]
+_INDEXES = ["CONDA_CHANNEL_ALIAS", "UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL"]
+_CA_VARIABLES = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT", "NODE_EXTRA_CA_CERTS"]
+_PIP_FILES = ["/etc/pip.conf", "~/.pip/pip.conf", "~/.config/pip/pip.conf"]
+
+
+def proxies() -> dict[str, str]:
+    return {name: os.environ[name] for name in PROXIES if name in os.environ}
+
+
+def host_files(folder: str, default_ca: str | None = None) -> dict[str, bytes]:
+    """`host.sh`, which an install sources from `folder`, and the CA bundle that it names."""
+    pip = configparser.ConfigParser(interpolation=None, strict=False)
+    pip.read([*map(os.path.expanduser, _PIP_FILES), os.environ.get("PIP_CONFIG_FILE", "")])
+    variables = {}
+    for option in ("index-url", "extra-index-url"):
+        name = option.upper().replace("-", "_")
+        if value := os.environ.get(f"PIP_{name}") or pip.get("global", option, fallback=""):
+            variables[f"UV_{name}"] = " ".join(value.split())
+    variables |= {name: os.environ[name] for name in _INDEXES if name in os.environ}
+    bundles = [*map(os.environ.get, _CA_VARIABLES), pip.get("global", "cert", fallback=""), default_ca]
+    files = {}
+    if found := [path for path in dict.fromkeys(bundles) if path and os.path.isfile(path)]:
+        files["host-ca.pem"] = b"\n".join(Path(path).read_bytes() for path in found)
+        variables |= dict.fromkeys(_CA_VARIABLES, f"{folder}/host-ca.pem")
+    if variables:
+        files["host.sh"] = "".join(f"export {k}={shlex.quote(v)}\n" for k, v in variables.items()).encode()
+    return files
+
+
+def with_host_settings(script: str, folder: str) -> str:
+    return f"if [ -f {folder}/host.sh ]; then . {folder}/host.sh; fi; {script}"

@@ -1,0 +1,81 @@
+"""The local sandbox: an environment's layers as folders in the user's cache, mounted by bubblewrap."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from ..files import Files, digest, within
+from ..verifier.launch import Launch, Launcher, Outcome
+from ..verifier.layout import DEPENDENCIES, JOB, WORKSPACE
+from .bubblewrap import Bubblewrap
+from .conda_solve import conda_platform
+from .failures import BUILD_TIMEOUT, require_success
+from .host import host_files, proxies, with_host_settings
+from .layers import Layers
+from .parts import PACKAGE_CACHE, PREFIXES, parts_up_to
+
+
+class LocalSandbox:
+    name = "local"
+
+    def __init__(self, cache: Path) -> None:
+        self.layers = Layers(cache)
+        self.bubblewrap = Bubblewrap(self.layers)
+
+    def check(self) -> None:
+        self.bubblewrap.check()
+
+    def platform(self) -> str:
+        return conda_platform()
+
+    def open(self, environment: Files, *, network: bool = False, package_cache: bool = False) -> Launcher:
+        variables = json.loads(environment["variables.json"])
+        mounts: list[str] = []
+        for name, prefix in PREFIXES.items():
+            mounts += ["--ro-bind", str(self.layers.conda(environment[f"conda/{name}.json"], prefix)), prefix]
+
+        def run(launch: Launch, extra: list[str], *, online: bool) -> Outcome:
+            launch = replace(launch, variables=variables | dict(launch.variables))
+            if online:
+                launch = _with_host_settings(launch)
+                if package_cache:
+                    downloads = self.bubblewrap.writable(self.layers.cache / "downloads/packages")
+                    extra = [*extra, "--bind", str(downloads), PACKAGE_CACHE]
+            return self.bubblewrap.run(launch, mounts + extra, network=online)
+
+        def layer(part: str, target: str, *, online: bool) -> Path:
+            def build(folder: Path) -> None:
+                launch = Launch(f". {JOB}/setup.sh", BUILD_TIMEOUT, within(environment, part))
+                extra = ["--bind", str(self.bubblewrap.writable(folder)), target]
+                if target != WORKSPACE:
+                    extra += ["--perms", "777", "--tmpfs", WORKSPACE]
+                require_success(part, run(launch, extra, online=online), network=online)
+
+            return self.layers.get(part, _key(environment, part), build)
+
+        if "dependencies/setup.sh" in environment:
+            mounts += ["--ro-bind", str(layer("dependencies", DEPENDENCIES, online=True)), DEPENDENCIES]
+        if "project/setup.sh" in environment:
+            workspace = layer("project", WORKSPACE, online=False)
+            mounts += ["--overlay-src", str(workspace), "--tmp-overlay", WORKSPACE]
+        else:
+            mounts += ["--perms", "777", "--tmpfs", WORKSPACE]
+        return lambda launch: run(launch, [], online=network)
+
+    def discard(self, environment: Files) -> None:
+        self.layers.remove("project", _key(environment, "project"))
+
+
+def _key(environment: Files, part: str) -> str:
+    return digest(parts_up_to(environment, part))[:24]
+
+
+def _with_host_settings(launch: Launch) -> Launch:
+    import ssl
+
+    return replace(
+        launch,
+        script=with_host_settings(launch.script, JOB),
+        files={**launch.files, **host_files(JOB, ssl.get_default_verify_paths().cafile)},
+        variables={**launch.variables, **proxies()},
+    )

@@ -1,0 +1,116 @@
+"""The settings of a run, checked once before any work. config.yaml explains each."""
+
+import difflib
+import re
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from .bootstrap.recipe import Recipe
+from .ecosystems import LANGUAGES
+from .errors import BadInput
+from .verifier.runners import RUNNERS
+
+
+def _as_list(value: Any) -> Any:
+    """One item, a list, or items with commas between."""
+    if isinstance(value, str):
+        items = [value] if Path(value).exists() else value.split(",")
+        return [item.strip() for item in items if item.strip()]
+    return [] if value is None else [value] if isinstance(value, int) else value
+
+
+def _as_numbers(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {repo: _as_numbers(numbers) for repo, numbers in value.items()}
+    return re.findall(r"[^\s,#]+", value) if isinstance(value, str) else _as_list(value)
+
+
+Positive = Annotated[int, Field(gt=0)]
+Hosts = Annotated[list[Annotated[str, Field(pattern=r"^[A-Za-z0-9.-]+$")]], BeforeValidator(_as_list)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    repos: Annotated[list[str], BeforeValidator(_as_list)] = []
+    prs: Annotated[list[Positive] | dict[str, list[Positive]], BeforeValidator(_as_numbers)] = []
+    limit: Positive | None = None
+    since: date | None = None
+    until: date | None = None
+
+    require_new_test_funcs: bool = False
+    min_problem_statement_words: int = Field(0, ge=0)
+    lite_filter: bool = False
+    max_files_per_pr: Positive | None = None
+
+    require_fail_to_pass: bool = True
+    min_fail_to_pass: Positive = 1
+    validation_timeout_sec: float = Field(600, gt=0, allow_inf_nan=False)
+    gate_repeats: Positive = 1
+    whole_suite_p2p: bool = False
+
+    sandbox: Literal["auto", "local", "docker"] = "auto"
+    base_image: str = Field("debian:bookworm-slim", pattern=r"^[A-Za-z0-9][A-Za-z0-9_./:@-]*$")
+    egress: Literal["deny", "blackhole"] = "deny"
+    blackhole_hosts: Hosts = []
+    recipes: dict[str, Recipe] = {}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "Settings":
+        if self.since and self.until and self.since > self.until:
+            raise ValueError(f"since ({self.since}) is after until ({self.until})")
+        for repo, recipe in self.recipes.items():
+            for field, known in (("language", LANGUAGES), ("runner", RUNNERS)):
+                if getattr(recipe, field) not in ("", *known):
+                    raise ValueError(f"recipes.{repo}.{field} must be one of {', '.join(known)}")
+            for name, value in recipe.env.items():
+                if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or not value.isprintable():
+                    raise ValueError(f"recipes.{repo}.env.{name} needs a plain name and a value of one line")
+        return self
+
+
+def load(files: list[Path], overrides: dict[str, Any]) -> dict[str, Any]:
+    """Later files win, and the command line over all. The result is JSON, with recipes as they were given."""
+    values: dict[str, Any] = {}
+    for path in filter(Path.is_file, files):
+        try:
+            document = yaml.safe_load(path.read_bytes()) or {}
+        except yaml.YAMLError as error:
+            raise BadInput(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+        if not isinstance(document, dict):
+            raise BadInput(f"{path} must hold lines of the form `setting: value`.")
+        values |= document
+    # An empty value, or `null` on the command line, asks for the default.
+    values = {
+        name: value
+        for name, value in (values | overrides).items()
+        if name not in Settings.model_fields or value not in (None, "", "null", "None")
+    }
+    try:
+        settings = Settings.model_validate(values)
+    except ValidationError as error:
+        problems = dict(reversed([(p["loc"][:1], _explain(dict(p))) for p in error.errors()]))
+        raise BadInput("\n".join(reversed(problems.values()))) from error
+    recipes = {
+        repo: {field: value for field, value in vars(recipe).items() if field in values["recipes"][repo]}
+        for repo, recipe in settings.recipes.items()
+    }
+    return settings.model_dump(mode="json") | {"recipes": recipes}
+
+
+def _explain(problem: dict[str, Any]) -> str:
+    place = [str(part) for part in problem["loc"] if "[" not in str(part)]
+    name = ".".join(place)
+    if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        known = Recipe.__dataclass_fields__ if place[0] == "recipes" else Settings.model_fields
+        close = difflib.get_close_matches(place[-1], list(known), n=1)
+        return f"Unknown setting `{name}`. " + (
+            f"Did you mean `{close[0]}`?" if close else "See config.yaml."
+        )
+    if not name:
+        return f"Bad settings: {problem['msg'].removeprefix('Value error, ')}."
+    return f"Bad value {problem['input']!r} for `{name}`: {problem['msg']}."

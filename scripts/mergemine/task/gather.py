@@ -1,0 +1,33 @@
+"""Reads a gated task's evidence from git."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..history.change import Change
+from ..history.git import Git, Tree
+from .evidence import Evidence, FileVersions
+
+
+def gather_evidence(
+    change: Change,
+    git: Git,
+    task: Path,
+    targets: Sequence[str] = (),
+    f2p: Sequence[str] = (),
+    p2p: Sequence[str] = (),
+) -> Evidence:
+    base, merged = Tree(git, change.base), Tree(git, change.merged)
+
+    def versions(paths: list[str]) -> list[FileVersions]:
+        return list(map(FileVersions, paths, base.read_all(paths), merged.read_all(paths)))
+
+    tests = dict.fromkeys(
+        [*(edit.path for edit in change.tests), *(path for path in targets if path in merged)]
+    )
+    return Evidence(
+        source=versions([edit.path for edit in change.source]),
+        tests=versions(list(tests)),
+        fail_to_pass=list(f2p),
+        pass_to_pass=list(p2p),
+        base=(task / "environment/project/base.tar").read_bytes(),
+    )

@@ -1,0 +1,55 @@
+"""Searches all that an agent can read for the fix."""
+
+import json
+import re
+from pathlib import Path, PurePosixPath
+
+from ..errors import MachineFault, Rejection
+from ..verifier.launch import Launch, Launcher
+from ..verifier.layout import JOB, PYTHON
+from .evidence import DISTINCTIVE_LENGTH, Evidence
+
+MOST_MARKS = 300
+# What is left of a line in compiled code.
+_LITERAL = re.compile(rb"""["'`]([^"'`\\{}%$\n]{20,})""")
+
+
+def check_no_leak(evidence: Evidence, launcher: Launcher) -> None:
+    lines = sorted(evidence.distinctive_lines, key=len, reverse=True)[:MOST_MARKS]
+    literals = {text for line in lines for text in _LITERAL.findall(line) if text not in evidence.base}
+    source = [file for file in evidence.source if file.after][:MOST_MARKS]
+    job = {
+        "lines": _texts(lines),
+        "literals": _texts(sorted(literals)),
+        "files": [
+            {
+                "path": file.path,
+                "stem": PurePosixPath(file.path).name.partition(".")[0],
+                "old_lines": _texts(_long_lines(file.before)),
+            }
+            for file in source
+        ],
+    }
+    inside = Path(__file__).parent / "inside"
+    files = {name: (inside / name).read_bytes() for name in ("leak_scan.py", "leak_bytecode.py")}
+    for number, file in enumerate(source):
+        if file.path.endswith(".py"):
+            files |= {f"python/{number}.before": file.before, f"python/{number}.after": file.after}
+    outcome = launcher(
+        Launch(f"{PYTHON} {JOB}/leak_scan.py", 900, {**files, "job.json": json.dumps(job).encode()})
+    )
+    if outcome.exit_code or outcome.stopped:
+        raise MachineFault(f"The leak scan did not finish: {outcome.tail()}")
+    if finds := json.loads(outcome.stdout):
+        raise Rejection("leak", f"The agent could read the fix in {', '.join(finds[:5])}")
+
+
+def _texts(marks: list[bytes]) -> list[str]:
+    texts = (mark.decode(errors="replace") for mark in marks)
+    return [text[:300] for text in texts if "\ufffd" not in text and "\0" not in text]
+
+
+def _long_lines(content: bytes) -> list[bytes]:
+    """A sample, by which a copy of the file is known."""
+    lines = [line for line in map(bytes.strip, content.splitlines()) if len(line) >= DISTINCTIVE_LENGTH]
+    return lines[:: len(lines) // 100 + 1]

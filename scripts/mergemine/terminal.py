@@ -1,0 +1,102 @@
+"""What the user sees: a line of progress in place of Snakemake's page per job, and the funnel at the end."""
+
+import logging
+import os
+import shlex
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from .paths import MANIFEST, RESULTS
+
+_NOISE = (
+    *("Trying to restart", "At least one job did not", "Exiting because a job", "Job failed, going on"),
+    *("RuleException", "Removing output files", "Errors occurred. Run", "Some jobs were triggered"),
+)
+
+
+class Progress(logging.Filter):
+    """Goes on Snakemake's terminal handler. Its log file still gets everything."""
+
+    def __init__(self, on_nothing_to_do: Callable[[], None]) -> None:
+        super().__init__()
+        self.on_nothing_to_do = on_nothing_to_do
+        self.shown_at = time.monotonic()
+        self.line_is_open = False
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        event, message = getattr(record, "event", None), record.getMessage()
+        if event == "progress":
+            self._show(record.__dict__["done"], record.__dict__["total"])
+        if message.startswith("Nothing to be done"):
+            print("Nothing to be done.", file=sys.stderr)
+            self.on_nothing_to_do()
+        is_news = record.levelno >= logging.WARNING and event != "job_error"
+        if is_news and not any(noise in message for noise in _NOISE):
+            self.end_line()
+            return True
+        return False
+
+    def _show(self, done: int, total: int) -> None:
+        live = sys.stderr.isatty()
+        # Until the candidates are listed, the total is a handful.
+        if total > 5 and time.monotonic() - self.shown_at > (0.1 if live else 10):
+            self.shown_at, self.line_is_open = time.monotonic(), live
+            bar = "#" * (30 * done // total)
+            print(
+                f"[{bar:<30}] {done} of {total} steps",
+                end="\r" if live else "\n",
+                file=sys.stderr,
+                flush=True,
+            )
+
+    def end_line(self) -> None:
+        if self.line_is_open:
+            print("\033[K", end="", file=sys.stderr)
+        self.line_is_open = False
+
+
+def summary(manifest: dict[str, Any]) -> str:
+    funnel = manifest["funnel"]
+    lines = [
+        f"{funnel['prs']} PRs -> {funnel['candidates']} candidates -> "
+        f"{funnel['working_environments']} working environments -> {funnel['tasks']} tasks"
+    ]
+    reasons = Counter(entry["reason"] for entry in manifest["rejected"])
+    lines += [f"  {count:>5}  {reason}" for reason, count in reasons.most_common()]
+    if manifest["sandbox"]:
+        lines.append(f"Sandbox: {'local (bubblewrap)' if manifest['sandbox'] == 'local' else 'docker'}.")
+    lines.append(f"Every PR's outcome is in {MANIFEST}.")
+    if manifest["tasks"]:
+        task = shlex.quote(str(RESULTS / manifest["tasks"][0]["path"]))
+        lines += [
+            f"Next: {_own_command()} grade {task} {task}/solution/patch.diff",
+            f"  or: harbor run -p {RESULTS}/tasks -a oracle",
+        ]
+    elif manifest["rejected"]:
+        lines.append(f"Next: grep -A1 '\"reason\"' {MANIFEST}")
+    elif not manifest["failed"]:
+        lines.append("No merge or squash PR was found. Next: check `repos`, `since` and `until`.")
+    return "\n".join(lines)
+
+
+def failures(manifest: dict[str, Any]) -> str:
+    """Each distinct failure once."""
+    by_cause: dict[str, list[str]] = {}
+    for entry in manifest["failed"]:
+        by_cause.setdefault(entry["detail"], []).append(
+            entry["repo"] + (f"#{entry['pr']}" if entry["pr"] else "")
+        )
+    lines = [
+        f"Failed: {which[0]}{f' and {len(which) - 1} more' if which[1:] else ''}: {cause}"
+        for cause, which in list(by_cause.items())[:10]
+    ]
+    return "\n".join([*lines, "Finished work is kept. The same command carries on."])
+
+
+def _own_command() -> str:
+    script = os.path.join(os.path.dirname(sys.executable), "mergemine")
+    on_path = os.path.dirname(script) in os.environ.get("PATH", "").split(os.pathsep)
+    return "mergemine" if on_path else shlex.quote(min(script, os.path.relpath(script), key=len))
