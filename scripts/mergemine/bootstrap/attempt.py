@@ -74,6 +74,7 @@ def _spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
         hidden=[*change.hidden_files(subject.git), *spec.hidden],
         delete=change.deleted_tests(),
         protected=protected,
+        variables=spec.variables | lock.variables,
         build_inputs=[*spec.build_inputs, *recipe.build_inputs],
         timeout=subject.timeout,
         gold_lines=line_hashes(subject.gold, Globs(protected)),

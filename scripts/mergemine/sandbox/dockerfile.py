@@ -3,9 +3,12 @@
 import json
 
 from ..verifier.layout import DEPENDENCIES, HOME, JOB, LOGIN, REPO, UID, USER, VARIABLES, WORKSPACE
+from .failures import BUILD_TIMEOUT
 from .host import with_host_settings
 from .parts import PREFIXES
 
+# On every image and container that we make.
+LABEL = "mergemine"
 RATTLER = "py-rattler==0.30.2"
 # All above this line is the bootstrap image, which tasks with one lock share.
 TASK_STAGE = "FROM bootstrap AS task"
@@ -29,12 +32,14 @@ def dockerfile(base_image: str, variables: dict[str, str]) -> str:
     return f"""\
 # Downloads happen in side stages, so the image holds no installer, cache or setting of the machine.
 FROM {base_image} AS conda
+LABEL {LABEL}=layer
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates python3-pip
 COPY conda/install.py conda/host* /setup/
 RUN {with_host_settings(pip, "/setup")}
 {conda}
 
 FROM {base_image} AS toolchain
+LABEL {LABEL}=layer
 RUN echo {USER}:x:{UID}:{UID}::{HOME}:/bin/bash >>/etc/passwd && echo {USER}:x:{UID}: >>/etc/group \\
  && install -d -o {UID} -g {UID} {HOME} {WORKSPACE}
 {copies}
@@ -62,7 +67,8 @@ WORKDIR {REPO}
 
 
 def _run(variables: dict[str, str], login: str, script: str) -> str:
-    return json.dumps(["env", f"PATH={variables['PATH']}", *login.split(), "bash", "-ec", script])
+    limit = ["timeout", "--signal=KILL", str(BUILD_TIMEOUT)]
+    return json.dumps(["env", f"PATH={variables['PATH']}", *login.split(), *limit, "bash", "-ec", script])
 
 
 def _assignments(variables: dict[str, str]) -> str:

@@ -3,7 +3,11 @@
 import configparser
 import os
 import shlex
+from dataclasses import replace
 from pathlib import Path
+
+from ..verifier.launch import Launch
+from ..verifier.layout import JOB
 
 PROXIES = [
     case(f"{kind}_proxy") for kind in ("http", "https", "all", "no") for case in (str.lower, str.upper)
@@ -39,3 +43,12 @@ def host_files(folder: str, default_ca: str | None = None) -> dict[str, bytes]:
 
 def with_host_settings(script: str, folder: str) -> str:
     return f"if [ -f {folder}/host.sh ]; then . {folder}/host.sh; fi; {script}"
+
+
+def launch_with_host_settings(launch: Launch, default_ca: str | None = None) -> Launch:
+    return replace(
+        launch,
+        script=with_host_settings(launch.script, JOB),
+        files={**launch.files, **host_files(JOB, default_ca)},
+        variables={**launch.variables, **proxies()},
+    )

@@ -10,7 +10,7 @@ from ..verifier.layout import DEPENDENCIES, JOB, WORKSPACE
 from .bubblewrap import Bubblewrap
 from .conda_solve import conda_platform
 from .failures import BUILD_TIMEOUT, require_success
-from .host import host_files, proxies, with_host_settings
+from .host import launch_with_host_settings
 from .layers import Layers
 from .parts import PACKAGE_CACHE, PREFIXES, parts_up_to
 
@@ -37,7 +37,9 @@ class LocalSandbox:
         def run(launch: Launch, extra: list[str], *, online: bool) -> Outcome:
             launch = replace(launch, variables=variables | dict(launch.variables))
             if online:
-                launch = _with_host_settings(launch)
+                import ssl
+
+                launch = launch_with_host_settings(launch, ssl.get_default_verify_paths().cafile)
                 if package_cache:
                     downloads = self.bubblewrap.writable(self.layers.cache / "downloads/packages")
                     extra = [*extra, "--bind", str(downloads), PACKAGE_CACHE]
@@ -68,14 +70,3 @@ class LocalSandbox:
 
 def _key(environment: Files, part: str) -> str:
     return digest(parts_up_to(environment, part))[:24]
-
-
-def _with_host_settings(launch: Launch) -> Launch:
-    import ssl
-
-    return replace(
-        launch,
-        script=with_host_settings(launch.script, JOB),
-        files={**launch.files, **host_files(JOB, ssl.get_default_verify_paths().cafile)},
-        variables={**launch.variables, **proxies()},
-    )

@@ -2,6 +2,7 @@
 
 import configparser
 import os
+import re
 import sys
 import unittest
 from typing import TYPE_CHECKING, Any, Dict, Generator, List, Tuple
@@ -83,6 +84,14 @@ class Reporter:
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self.channel.send("start", self.units.get(nodeid, ""), nodeid)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, call: Any) -> None:
+        """Cuts pytest's own frames off a traceback. They are slow to print and say nothing."""
+        if call.excinfo:
+            frames = call.excinfo.traceback
+            own = (n for n, frame in enumerate(frames) if not re.search("/(_pytest|pluggy)/", str(frame.path)))
+            call.excinfo.traceback = frames[next(own, 0) :]
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report: Any) -> None:

@@ -1,0 +1,112 @@
+"""Runs one launch in a fresh container, which does not outlive us.
+
+As a program, it removes the container that it is given the name of.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import docker
+
+from ..errors import MachineFault
+from ..verifier.launch import Capture, Launch, Outcome
+from ..verifier.layout import JOB, UID
+from .dockerfile import LABEL
+
+_KILLED = 137
+_SURVIVED = b"[killed]\n"
+_WAIT = f'"$@"; status=$?; [ $status != {_KILLED} ] || echo "[killed]" >&2; exit $status'
+
+
+def run_container(api: docker.APIClient, image: str, launch: Launch, *, network: bool) -> Outcome:
+    variables = (f"{name}={value}" for name, value in launch.environ().items())
+    # The first process only waits: as number 1, the runner would ignore signals that tests send it.
+    command = ["bash", "-c", _WAIT, "-", "env", "-i", *variables, *launch.command(unpack=False)]
+    limits = api.create_host_config(
+        network_mode="host" if network else "none",
+        cap_drop=["ALL"],
+        security_opt=["no-new-privileges"],
+        pids_limit=8192,
+        shm_size="1g",
+        log_config=docker.types.LogConfig(type="none"),
+    )
+    capture = Capture()
+    with _removed_in_any_case(api) as name:
+        api.create_container(
+            image,
+            entrypoint=command,
+            name=name,
+            user=f"{UID}:{UID}",
+            hostname=None if network else "sandbox",
+            working_dir="/",
+            labels={LABEL: "run"},
+            host_config=limits,
+        )
+        api.put_archive(name, os.path.dirname(JOB), launch.archive())
+        frames = api.attach(name, stream=True, demux=True)
+        api.start(name)
+
+        def stop() -> None:
+            with suppress(docker.errors.APIError):
+                api.kill(name)
+
+        def time_out() -> None:
+            capture.time_out(launch.timeout)
+            stop()
+
+        timer = threading.Timer(launch.timeout, time_out)
+        timer.start()
+        try:
+            for stdout, log in frames:
+                was_stopped = capture.stopped
+                if not was_stopped:
+                    capture.add(stdout or log or b"", is_log=not stdout)
+                if capture.stopped and not was_stopped:
+                    stop()
+            exit_code = api.wait(name)["StatusCode"]
+        finally:
+            timer.cancel()
+        # Only the first process reports its child's death; `docker kill` or a daemon's shutdown ends both.
+        if exit_code == _KILLED and not capture.stopped and _SURVIVED not in capture.log:
+            raise MachineFault("The container was killed from outside. Run the same command again.")
+    return capture.outcome(exit_code)
+
+
+@contextmanager
+def _removed_in_any_case(api: docker.APIClient) -> Iterator[str]:
+    """A container's name. If we are killed, a watcher sees its pipe close and removes the container."""
+    name = f"mergemine-{os.urandom(8).hex()}"
+    watch = 'exec 3<&0; (read -r _ <&3 || exec "$@") &'
+    read_end, write_end = os.pipe()
+    try:
+        subprocess.run(
+            ["sh", "-c", watch, "-", sys.executable, "-P", "-m", __name__, name],
+            stdin=read_end,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            check=True,
+        )
+        try:
+            yield name
+        finally:
+            with suppress(docker.errors.NotFound):
+                api.remove_container(name, force=True, v=True)
+            os.write(write_end, b"\n")
+    finally:
+        os.close(read_end)
+        os.close(write_end)
+
+
+if __name__ == "__main__":
+    # Several tries, since the daemon may still be creating it, or be restarting.
+    for pause in (0, 1, 2, 5, 20):
+        time.sleep(pause)
+        with suppress(docker.errors.DockerException, OSError):
+            docker.from_env().api.remove_container(sys.argv[1], force=True, v=True)
+            break
