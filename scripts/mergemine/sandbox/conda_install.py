@@ -50,6 +50,8 @@ def install(packages: list[dict[str, Any]], folder: Path, prefix: str, cache: Pa
             show_progress=False,
         )
     )
+    if (folder / "bin/bash").exists() and not (folder / "bin/sh").exists():
+        (folder / "bin/sh").symlink_to("bash")
     for pattern in _UNWANTED:
         for path in list(folder.glob(pattern)):
             shutil.rmtree(path, ignore_errors=True)

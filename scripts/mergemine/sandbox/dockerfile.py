@@ -2,7 +2,7 @@
 
 import json
 
-from ..verifier.layout import DEPENDENCIES, HOME, JOB, LOGIN, REPO, UID, USER, VARIABLES, WORKSPACE
+from ..verifier.layout import DEPENDENCIES, HOME, JOB, LOGIN, REPO, TOOLS, UID, USER, VARIABLES, WORKSPACE
 from .failures import BUILD_TIMEOUT
 from .host import with_host_settings
 from .parts import PREFIXES
@@ -43,6 +43,7 @@ LABEL {LABEL}=layer
 RUN echo {USER}:x:{UID}:{UID}::{HOME}:/bin/bash >>/etc/passwd && echo {USER}:x:{UID}: >>/etc/group \\
  && install -d -o {UID} -g {UID} {HOME} {WORKSPACE}
 {copies}
+RUN ln -sf {TOOLS}/bin/bash /bin/sh
 ENV {_assignments(variables | {"PATH": variables["PATH"] + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"})}
 STOPSIGNAL SIGKILL
 

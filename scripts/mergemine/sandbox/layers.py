@@ -7,6 +7,8 @@ from pathlib import Path
 from ..errors import MachineFault
 from ..files import digest, locked, remove_folder
 
+_INSTALLER = Path(__file__).with_name("conda_install.py")
+
 
 class Layers:
     def __init__(self, cache: Path) -> None:
@@ -41,7 +43,7 @@ class Layers:
         return self.cache / "locks" / f"{kind}-{key[:3]}"
 
     def conda(self, packages: bytes, prefix: str) -> Path:
-        key = digest({prefix: packages})[:24]
+        key = digest({prefix: packages, "installer": _INSTALLER.read_bytes()})[:24]
         return self.get("conda", key, lambda folder: self.install_conda(packages, folder, prefix))
 
     def install_conda(self, packages: bytes, folder: Path, prefix: str) -> None:

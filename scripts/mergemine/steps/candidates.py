@@ -49,8 +49,7 @@ def _add_repository(
     pulls = find_pulls(graph)
     chosen = select(pulls, numbers, settings)
     changes, verdicts = _changes(git, graph, pulls if chosen else [], recipe)
-    for number, earlier in find_duplicates(git, changes, {pull.number for pull in chosen}).items():
-        verdicts[number] = Rejection("duplicate", f"Its fix has the patch-id of #{earlier}'s.")
+    verdicts |= find_duplicates(git, changes, chosen)
     candidates, rejected = [], {}
     for pull in chosen:
         try:

@@ -16,6 +16,7 @@ _LITERAL = re.compile(rb"""["'`]([^"'`\\{}%$\n]{20,})""")
 
 def check_no_leak(evidence: Evidence, launcher: Launcher) -> None:
     lines = sorted(evidence.distinctive_lines, key=len, reverse=True)[:MOST_MARKS]
+    lines = [line[:300] for line in lines if line[:300] not in evidence.base]
     literals = {text for line in lines for text in _LITERAL.findall(line) if text not in evidence.base}
     source = [file for file in evidence.source if file.after][:MOST_MARKS]
     job = {
@@ -46,7 +47,7 @@ def check_no_leak(evidence: Evidence, launcher: Launcher) -> None:
 
 def _texts(marks: list[bytes]) -> list[str]:
     texts = (mark.decode(errors="replace") for mark in marks)
-    return [text[:300] for text in texts if "\ufffd" not in text and "\0" not in text]
+    return [text for text in texts if "\ufffd" not in text and "\0" not in text]
 
 
 def _long_lines(content: bytes) -> list[bytes]:
