@@ -116,7 +116,7 @@ def _is_given(text: str, line: str, old_text: str, base: bytes) -> bool:
 
 def _is_in(text: str, code: bytes) -> bool:
     """A lone word such as "off" counts only where it stands as a string of its own."""
-    quotes = [""] if " " in text else ['"', "'"]
+    quotes = [""] if " " in text or text.startswith("__") else ['"', "'"]
     return any(f"{quote}{text}{quote}".encode(errors="replace") in code for quote in quotes)
 
 

@@ -8,11 +8,11 @@ from mergemine.task.instruction.sources import Statement
 
 _TASK = (
     "## Your task\n\n"
-    "The repository is at `/workspace/repo`. Change its source code to {goal}, and keep everything else "
+    "The repository is at `/workspace/repo`. Edit its source code to {goal}, and keep everything else "
     "working. Hidden tests will check the result, and they replace any test files of the same name."
 )
 _RESOLVE = "resolve the issue above"
-_MAKE = "make the change described above, which has not been made yet"
+_MAKE = "make the change described above"
 _NAMES = "The hidden tests rely on these names, which are new or changed. Provide them exactly as written."
 _DEPRECATED = "A deprecated name still works, but looking it up gives a deprecation warning that names it."
 _MESSAGES = (
