@@ -60,7 +60,9 @@ def _run(arguments: list[str]) -> None:
     snakefile = next(
         filter(Path.exists, [package / "workflow/Snakefile", package.parent.parent / "Snakefile"])
     )
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", "--snakefile", snakefile, *arguments])
+    os.execv(
+        sys.executable, [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(snakefile), *arguments]
+    )
 
 
 def _grade(arguments: argparse.Namespace) -> None:

@@ -43,7 +43,11 @@ class Lifecycle:
         self.progress.end_line()
         if said := last_words(WORK):
             _stop(said, 1)
-        folders = (folder_of(c["repo_id"], c["pr"]) for c in read_json(CANDIDATES)["candidates"]) if CANDIDATES.exists() else ()
+        folders = (
+            (folder_of(c["repo_id"], c["pr"]) for c in read_json(CANDIDATES)["candidates"])
+            if CANDIDATES.exists()
+            else ()
+        )
         if any(map(last_words, folders)):
             try:
                 write_file(MANIFEST, to_json(compile_manifest(self.plan.public_settings())))

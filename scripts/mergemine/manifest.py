@@ -13,7 +13,9 @@ FORMAT = 1
 OUTPUTS = ("lists.json", "gate.json", "verdict.json")
 _STEPS = {
     **dict(zip(("run_tests", "gate", "assemble"), OUTPUTS, strict=True)),
-    **{"candidates": CANDIDATES.name, "sandbox": SANDBOX.name, "blackhole_hosts": HOSTS.name},
+    "candidates": CANDIDATES.name,
+    "sandbox": SANDBOX.name,
+    "blackhole_hosts": HOSTS.name,
     "manifest": f"../{MANIFEST.name}",
 }
 
@@ -62,7 +64,11 @@ def compile_manifest(settings: dict[str, Any]) -> dict[str, Any]:
 
 def last_words(folder: Path) -> str:
     """Why a step in this folder failed. Steps print nothing when they succeed."""
-    failed = (log for name, output in _STEPS.items() if (log := folder / f"{name}.stderr").exists() and not (folder / output).exists())
+    failed = (
+        log
+        for name, output in _STEPS.items()
+        if (log := folder / f"{name}.stderr").exists() and not (folder / output).exists()
+    )
     return next(filter(None, (log.read_text(errors="replace").strip() for log in failed)), "")[-2000:]
 
 

@@ -45,7 +45,9 @@ class Result:
 
     def lists(self, pr):
         assert pr in self.tasks, self.detail(pr)
-        return tuple(json.loads((self.tasks[pr] / f"tests/{name}.json").read_text()) for name in ("f2p", "p2p"))
+        return tuple(
+            json.loads((self.tasks[pr] / f"tests/{name}.json").read_text()) for name in ("f2p", "p2p")
+        )
 
 
 def mine(folder, repos=None, *arguments, status=0, env=None, **settings):

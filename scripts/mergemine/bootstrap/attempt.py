@@ -1,9 +1,10 @@
-"""Tries one recipe: lock it, build it, and run the tests with the whole fix."""
+"""Tries one recipe: lock it, build it, and run the tests with the fix and then without it."""
 
 from dataclasses import dataclass, field, replace
 
 from .. import ecosystems
 from ..files import Files, to_json, under
+from ..oracle.lists import Lists, derive_lists
 from ..oracle.observe import observe
 from ..sandbox.failures import BuildFailure
 from ..task.project import project_files
@@ -27,6 +28,9 @@ class Attempt:
     run: Run = field(default_factory=Run)
     # The tests in that run that the PR adds or changes.
     changed: set[str] = field(default_factory=set)
+    # The other side is run only once this one is usable.
+    pre: Run = field(default_factory=Run)
+    lists: Lists = field(default_factory=lambda: Lists([], [], [], []))
 
     @property
     def usable(self) -> bool:
@@ -39,11 +43,19 @@ class Attempt:
 
     @property
     def flawless(self) -> bool:
-        return self.works and self.changed <= self.run.passed and not self.run.skipped
+        all_pass = self.changed <= self.run.passed and not self.run.skipped
+        return self.works and all_pass and bool(self.lists.f2p or self.pre.error)
 
     @property
-    def merit(self) -> tuple[bool, int, int, bool]:
-        return self.works, len(self.changed & self.run.passed), len(self.run.passed), self.stage == "tests"
+    def merit(self) -> tuple[int, ...]:
+        passed = self.run.passed
+        return (
+            bool(self.lists.f2p),
+            self.works,
+            len(self.changed & passed),
+            len(passed),
+            self.stage == "tests",
+        )
 
 
 def try_recipe(subject: Subject, recipe: Recipe) -> Attempt:
@@ -62,7 +74,10 @@ def try_recipe(subject: Subject, recipe: Recipe) -> Attempt:
         return Attempt(recipe, failure.stage, failure.log)
     spec, run = observe(spec, subject.gold, launcher)
     log = "\n".join(filter(None, [run.log.decode(errors="replace"), run.error]))
-    return Attempt(recipe, "tests", log, environment, spec, run, ecosystem.changed_tests(subject, run))
+    attempt = Attempt(recipe, "tests", log, environment, spec, run, ecosystem.changed_tests(subject, run))
+    if attempt.usable:
+        attempt.spec, attempt.pre, attempt.lists = derive_lists(spec, run, launcher)
+    return attempt
 
 
 def _spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:

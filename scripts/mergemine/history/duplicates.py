@@ -36,17 +36,18 @@ def _cherry_picks(git: Git, changes: dict[int, Change], wanted: list[Pull]) -> d
     """PRs with a copy of a fix that history already had. A copy keeps the original's author and time."""
     written: dict[str, list[tuple[int, str]]] = defaultdict(list)
     authorship = {}
-    for line in git.text("log", "--no-merges", "--format=%H %ct %at %ae", "HEAD").splitlines() if wanted else []:
-        oid, committed, authorship_of_commit = line.split(" ", 2)
-        authorship[oid] = (int(committed), authorship_of_commit)
-        written[authorship_of_commit].append((int(committed), oid))
+    for line in git.text("log", "--no-merges", "--format=%H %ct %at %ae", "HEAD").splitlines():
+        oid, seconds, author = line.split(" ", 2)
+        authorship[oid] = (int(seconds), author)
+        written[author].append((int(seconds), oid))
     found = {}
     for pull in wanted:
         own = {commit.oid for commit in pull.commits} | {pull.merged.oid}
         paths = [edit.path for edit in changes[pull.number].source]
         for copy in sorted(oid for oid in own if oid in authorship):
             committed, author = authorship[copy]
-            if originals := [oid for time, oid in written[author] if time < committed and oid not in own][:20]:
+            originals = [oid for time, oid in written[author] if time < committed and oid not in own][:20]
+            if originals:
                 ids = _patch_ids(git, [copy, *originals], paths)
                 if same := [oid for oid in originals if copy in ids and ids.get(oid) == ids[copy]]:
                     found[pull.number] = f"It cherry-picks {same[0][:10]}, which history already had."
@@ -56,6 +57,8 @@ def _cherry_picks(git: Git, changes: dict[int, Change], wanted: list[Pull]) -> d
 def _patch_ids(git: Git, requests: list[str], paths: list[str]) -> dict[str, str]:
     """By commit. Each request is a commit, and perhaps the base to compare it with."""
     options = ["--stdin", "-r", "-p", "--full-index", "--no-renames", "--format=commit %H"]
-    patches = git("diff-tree", *options, "--", *paths[:500], stdin="\n".join([*requests, ""]).encode(), check=False)
+    patches = git(
+        "diff-tree", *options, "--", *paths[:500], stdin="\n".join([*requests, ""]).encode(), check=False
+    )
     rows = (line.split() for line in git("patch-id", stdin=patches).decode().splitlines())
     return {commit: patch_id for patch_id, commit in rows}

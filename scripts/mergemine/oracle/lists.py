@@ -22,15 +22,19 @@ class Lists:
     flaky: list[str]
 
 
-def before_fix(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, Run]:
-    """The run with the test patch alone, and the bare base's run of the units that this breaks."""
+def derive_lists(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, Lists]:
+    """Runs the test patch alone, and on the bare base the units that this breaks."""
     spec, pre = observe(spec, b"", launcher)
+    bare = Run()
     broken = [unit for unit in spec.targets if pre.is_broken(unit) and unit in post.units.values()]
-    bare = observe(spec.on_bare_base(broken), b"", launcher)[1] if broken and not pre.error else Run()
-    return spec, pre, bare
+    if broken and not pre.error:
+        bare = observe(spec.on_bare_base(broken), b"", launcher)[1]
+        pre.log += b"\n[on the bare base]\n" + bare.log
+        pre.error = bare.error
+    return spec, pre, Lists([], [], [], []) if pre.error else compare(pre, post, bare, spec.deselect)
 
 
-def derive(pre: Run, post: Run, bare: Run, deselected: list[str]) -> Lists:
+def compare(pre: Run, post: Run, bare: Run, deselected: list[str]) -> Lists:
     f2p, p2p, blocked = [], [], []
     passed_before, passed_on_base = pre.passed, bare.passed
     for test in sorted(post.passed.difference(deselected)):

@@ -55,6 +55,19 @@ def install(packages: list[dict[str, Any]], folder: Path, prefix: str, cache: Pa
     for pattern in _UNWANTED:
         for path in list(folder.glob(pattern)):
             shutil.rmtree(path, ignore_errors=True)
+    for bytecode in folder.glob("lib/python3*/**/__pycache__/*.pyc"):
+        _match_time(bytecode)
+
+
+def _match_time(bytecode: Path) -> None:
+    """Unpacking loses the times that a package's bytecode goes by, and a read-only Python cannot renew it."""
+    source = bytecode.parent.with_name(bytecode.name.partition(".")[0] + ".py")
+    with bytecode.open("rb") as file:
+        header = file.read(16)
+    start = 4 if "cpython-36" in bytecode.name else 8
+    recorded, size = (int.from_bytes(header[at : at + 4], "little") for at in (start, start + 4))
+    if source.is_file() and source.stat().st_size == size:
+        os.utime(source, (recorded, recorded))
 
 
 if __name__ == "__main__":

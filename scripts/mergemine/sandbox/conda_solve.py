@@ -28,7 +28,9 @@ def solve(specs: list[str], subdir: str, as_of: str = SNAPSHOT) -> Packages:
     from .conda_install import channel
 
     system = [
-        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
+        rattler.GenericVirtualPackage(
+            rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
+        )
         for name, version in (("__glibc", GLIBC), ("__linux", "5.14"), ("__unix", "0"))
     ]
     try:

@@ -93,9 +93,7 @@ class DockerSandbox:
         return tag
 
     def _has(self, tag: str) -> bool:
-        with suppress(docker.errors.NotFound):
-            return bool(self.api.inspect_image(tag))
-        return False
+        return bool(self.api.images(tag, quiet=True))
 
 
 def _tag(environment: Files, part: str) -> str:

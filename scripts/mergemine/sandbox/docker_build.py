@@ -38,7 +38,8 @@ def build_image(api: docker.APIClient, context: Files, tag: str, target: str, *,
         network_mode="host" if network else "none",
         buildargs=proxies() if network else {},
     )
-    capture, stage, error, built = Capture(), "", {}, False
+    capture, stage, built = Capture(), "", False
+    error: dict[str, str] = {}
     capture.add(STARTED, is_log=False)
     for event in events:
         text = _COLOUR.sub("", event.get("stream", ""))
@@ -54,6 +55,6 @@ def build_image(api: docker.APIClient, context: Files, tag: str, target: str, *,
         if stage in _RECIPE_STAGES and (error.get("code") or capture.stopped):
             require_success(_RECIPE_STAGES[stage], outcome, network=network)
         raise MachineFault(
-            f"Docker could not build an image: {error.get('message', 'the daemon stopped')}\n{outcome.tail(6)}\n"
-            "Check the network, the disk and the `base_image` setting."
+            f"Docker could not build an image: {error.get('message', 'the daemon stopped')}\n"
+            f"{outcome.tail(6)}\nCheck the network, the disk and the `base_image` setting."
         )

@@ -10,7 +10,7 @@ from ..bootstrap.subject import Subject
 from ..bootstrap.workshop import Workshop
 from ..errors import Rejection
 from ..files import read_json, remove_folder, to_json, under, write_file, write_folder
-from ..oracle.lists import before_fix, derive, without_regressions
+from ..oracle.lists import without_regressions
 from ..paths import ENVS, SANDBOX
 from ..task.shipped import solution_files
 from .common import change_in, run
@@ -48,13 +48,10 @@ def _derive(folder: Path, subject: Subject, attempt: Attempt) -> dict[str, Any]:
     if not attempt.spec or not attempt.usable:
         raise _no_environment(folder, attempt)
     launcher = subject.workshop.sandbox.open(attempt.environment)
-    spec, pre, bare = before_fix(attempt.spec, attempt.run, launcher)
-    write_file(folder / "pre.log", pre.log + (b"\n[on the bare base]\n" + bare.log if bare.log else b""))
-    if pre.error or bare.error:
-        raise Rejection(
-            "tests_did_not_finish", f"Before the fix, {pre.error or bare.error}. See {folder}/pre.log."
-        )
-    lists = derive(pre, attempt.run, bare, spec.deselect)
+    spec, pre, lists = attempt.spec, attempt.pre, attempt.lists
+    write_file(folder / "pre.log", pre.log)
+    if pre.error:
+        raise Rejection("tests_did_not_finish", f"Before the fix, {pre.error}. See {folder}/pre.log.")
     lists = without_regressions(lists, spec, subject.gold, pre, attempt.run, launcher)
     # The gate makes the archive again, so that a PR which ends here does not keep one.
     environment = {name: data for name, data in attempt.environment.items() if name != "project/base.tar"}

@@ -20,9 +20,9 @@ _RESOURCES = {"cpus": 2, "memory_mb": 8192, "build_timeout_sec": 3600}
 
 def calibration(change: Change, git: Git, f2p: list[str], p2p: list[str]) -> dict[str, Any]:
     source = {edit.path.encode(errors="surrogateescape") for edit in change.source}
-    counts = git("diff-tree", "-r", "-z", "--numstat", "--no-renames", change.base, change.merged).split(b"\0")[
-        :-1
-    ]
+    counts = git("diff-tree", "-r", "-z", "--numstat", "--no-renames", change.base, change.merged).split(
+        b"\0"
+    )[:-1]
     rows = (row.split(b"\t", 2) for row in counts)
     lines = sum(
         int(added) + int(removed) for added, removed, path in rows if path in source and added != b"-"
@@ -41,7 +41,7 @@ def calibration(change: Change, git: Git, f2p: list[str], p2p: list[str]) -> dic
 def task_toml(
     facts: dict[str, Any], f2p: list[str], p2p: list[str], timeout: float, *, blackhole: bool
 ) -> bytes:
-    offline = {} if blackhole else {"network_mode": "no-network"}
+    offline: dict[str, Any] = {} if blackhole else {"network_mode": "no-network"}
     collect = f"{PYTHON} {COLLECT}/collect.py {COLLECT}/base.git {REPO} {SUBMISSION}"
     document = {
         "schema_version": "1.4",

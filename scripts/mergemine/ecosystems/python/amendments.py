@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 _MISSING_MODULE = re.compile(r"No module named '(\w+)|could not import '(\w+)")
 _MISSING_COMPILER = re.compile(
-    r"\b(?:gcc|cc|g\+\+|c\+\+)\b.{0,40}(?:No such file|not found)|(?:No such file or directory|execute): ?'(?:gcc|cc|g\+\+)|[Uu]nknown compiler"
+    r"\b(?:gcc|cc|g\+\+|c\+\+)\b.{0,40}(?:No such file|not found)"
+    r"|(?:No such file or directory|execute): ?'(?:gcc|cc|g\+\+)|[Uu]nknown compiler"
 )
 # What a project's pytest settings or tests may use without declaring it.
 _PLUGIN_SIGNS = {
@@ -27,7 +28,7 @@ _PLUGIN_SIGNS = {
     "pytest-xdist": r"unrecognized arguments:.*(?:-n\b|--numprocesses|--dist)",
     "pytest-timeout": r"unrecognized arguments:.*--timeout|Unknown config option: timeout",
     "pytest-benchmark": r"unrecognized arguments:.*--benchmark|fixture 'benchmark' not found",
-    "pytest-asyncio": r"Unknown config option: asyncio|pytest\.mark\.asyncio|'asyncio' not found in `markers`",
+    "pytest-asyncio": r"Unknown config option: asyncio|pytest\.mark\.asyncio|'asyncio' not found in",
     "pytest-mock": r"fixture 'mocker' not found",
 }
 
@@ -77,9 +78,9 @@ def _hinted_pythons(subject: Subject, attempt: Attempt) -> list[int]:
     """Newer versions that the PR's tests speak of, when its tests do not all run on this one."""
     current = versions.minor_of(attempt.recipe.toolchain)
     paths = [edit.path for edit in subject.change.tests + subject.change.source if edit.path.endswith(".py")]
-    hints = []
+    hints: list[bytes] = []
     for before, after in zip(subject.base.read_all(paths), subject.merged.read_all(paths), strict=True):
-        hints += set(after.splitlines()) - set(before.splitlines())
+        hints += set(after.splitlines()) ^ set(before.splitlines())
         if attempt.changed.isdisjoint(attempt.run.passed):
             hints += [line for line in after.splitlines() if b"skip" in line]
     mentioned = versions.mentioned(b"\n".join(hints).decode(errors="replace"))

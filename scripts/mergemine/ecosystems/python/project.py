@@ -31,6 +31,11 @@ if [ -f setup.py ]; then
   PYTHONPATH={BUILD_PACKAGES} python -c 'import setuptools, runpy, sys; sys.argv[0] = "setup.py"
 runpy.run_path("setup.py", run_name="__main__")' --quiet build_ext --force develop --no-deps
 else {_EDITABLE}; fi"""
+# Hypothesis would otherwise spend seconds of every run on its Unicode tables.
+_WARM_HYPOTHESIS = f"""\
+cd {REPO}
+[ -d .hypothesis ] || python -c 'import hypothesis.strategies as s; s.text().validate()' &>/dev/null || true
+"""
 _BUILD_INPUTS = [
     *(f"**/{name}" for name in ("setup.py", "setup.cfg", "pyproject.toml", "meson.build", "CMakeLists.txt")),
     *(f"**/*.{suffix}" for suffix in ("c", "cc", "cpp", "cxx", "h", "hpp", "pyx", "pxd", "pxi", "rs", "f90")),
@@ -68,12 +73,12 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
         # On CI, Hypothesis has no deadlines and no randomness.
         variables={"CI": "true"},
         protected=[*_DISCARDED, *(f"!{literal(path)}" for path in fixed if path in Globs(_DISCARDED))],
-        install=_install(subject, recipe, lock, packages),
+        install=_install(subject, recipe, lock, packages, chosen),
         build_inputs=_BUILD_INPUTS,
     )
 
 
-def _install(subject: Subject, recipe: Recipe, lock: Lock, packages: list[str]) -> str:
+def _install(subject: Subject, recipe: Recipe, lock: Lock, packages: list[str], chosen: list[str]) -> str:
     minor = python_minor(lock.toolchain)
     setuptools = re.search(r"^setuptools==(\d+)", lock.files["build-requirements.txt"], re.MULTILINE)
     declared = manifests(subject)
@@ -81,6 +86,7 @@ def _install(subject: Subject, recipe: Recipe, lock: Lock, packages: list[str]) 
     step = recipe.install or (BY_PATH if not declared.is_package else _DEVELOP if legacy else _EDITABLE)
     site = f"lib/python3.{minor}/site-packages"
     imports = "".join(f"python -c 'import {name}' >/dev/null 2>&1 || true\n" for name in packages[:3])
+    hypothesis = _WARM_HYPOTHESIS if _uses_hypothesis(subject, lock, chosen) else ""
     return f"""\
 {make_venv(minor)}export SITE_PACKAGES={VENV}/{site}
 # The locked packages come before the work tree, and so does an empty start-up hook.
@@ -99,7 +105,14 @@ cd {shlex.quote(posixpath.join(REPO, recipe.directory))}
 {step}
 # Leaves the base's bytecode for later runs.
 cd /
-{imports}"""
+{imports}{hypothesis}"""
+
+
+def _uses_hypothesis(subject: Subject, lock: Lock, tests: list[str]) -> bool:
+    has_hypothesis = "hypothesis==" in lock.files["requirements.txt"]
+    return has_hypothesis and any(
+        b"hypothesis" in text or b"@given" in text for text in subject.merged.read_all(tests)
+    )
 
 
 def version(release: Release) -> str:

@@ -34,15 +34,18 @@ WELL_KNOWN = {
         name: name
         for name in ("mock", "six", "pytz", "hypothesis", "freezegun", "setuptools", "nose", "numpy")
     },
-    **{
-        "yaml": "pyyaml",
-        "attr": "attrs",
-        "dateutil": "python-dateutil",
-        "PIL": "pillow",
-        "bs4": "beautifulsoup4",
-    },
-    **{"OpenSSL": "pyopenssl", "sklearn": "scikit-learn", "jwt": "pyjwt", "pkg_resources": "setuptools"},
-    **{"socks": "pysocks", "typing_extensions": "typing-extensions", "distutils": "setuptools"},
+    "yaml": "pyyaml",
+    "attr": "attrs",
+    "dateutil": "python-dateutil",
+    "PIL": "pillow",
+    "bs4": "beautifulsoup4",
+    "OpenSSL": "pyopenssl",
+    "sklearn": "scikit-learn",
+    "jwt": "pyjwt",
+    "pkg_resources": "setuptools",
+    "socks": "pysocks",
+    "typing_extensions": "typing-extensions",
+    "distutils": "setuptools",
 }
 
 
@@ -50,10 +53,8 @@ def project_folder(subject: Subject) -> str:
     """The nearest folder above the fix that holds a package's manifest."""
     folder = posixpath.dirname(subject.change.source[0].path)
     while (
-        folder
-        and not any(f"{folder}/{name}" in subject.merged for name in ("pyproject.toml", "setup.py"))
-        or f"{folder}/__init__.py" in subject.merged
-    ):
+        folder and not any(f"{folder}/{name}" in subject.merged for name in ("pyproject.toml", "setup.py"))
+    ) or f"{folder}/__init__.py" in subject.merged:
         folder = posixpath.dirname(folder)
     return str(subject.given.get("directory", folder))
 

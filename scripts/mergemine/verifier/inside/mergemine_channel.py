@@ -23,6 +23,8 @@ class Channel:
         self._descriptor, self._pid = 700, os.getpid()
         os.dup2(3, self._descriptor, inheritable=False)
         os.close(3)
+        # On the bare base, the PR's new files are not there.
+        self.job["targets"] = [target for target in self.job["targets"] if os.path.exists(target)]
         self._stamps = {target: self._stamp(target) for target in self.job["targets"]}
 
     def send(self, *event: str) -> None:

@@ -90,7 +90,9 @@ class Reporter:
         """Cuts pytest's own frames off a traceback. They are slow to print and say nothing."""
         if call.excinfo:
             frames = call.excinfo.traceback
-            own = (n for n, frame in enumerate(frames) if not re.search("/(_pytest|pluggy)/", str(frame.path)))
+            own = (
+                n for n, frame in enumerate(frames) if not re.search("/(_pytest|pluggy)/", str(frame.path))
+            )
             call.excinfo.traceback = frames[next(own, 0) :]
 
     @pytest.hookimpl(trylast=True)
@@ -142,6 +144,8 @@ def plugin_arguments(job: Dict[str, Any]) -> List[str]:
 def main() -> None:
     channel = Channel()
     job = channel.job
+    if not job["targets"]:
+        channel.finish(0)
     # Last, as `python -m pytest` would put it first.
     sys.path.append(channel.root)
     # In the work tree, since pytest reads some settings as paths from this file.
@@ -154,12 +158,12 @@ def main() -> None:
         *("-c", settings, "--rootdir", channel.root, "--confcutdir", channel.root),
         *("--continue-on-collection-errors", "--maxfail=0", "--tb=native", "--show-capture=no"),
         *("--verbosity=-1" if hasattr(pytest, "version_tuple") else "-q", "--color=no"),
+        # Rewriting asserts changes no result, and takes longer than most test files run.
+        "--assert=plain",
         *plugin_arguments(job),
         *job["arguments"],
         *(os.path.join(".", target) for target in job["targets"]),
     ]
-    # pytest would rewrite each plugin's asserts on every run, since it cannot cache in a read-only folder.
-    sys.modules["_pytest.config"].Config._mark_plugins_for_rewrite = lambda *_: None
     reporter = Reporter(channel)
     try:
         exit_code = int(pytest.main(arguments, plugins=[reporter]))
