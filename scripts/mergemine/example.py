@@ -33,7 +33,8 @@ def parse(text):
 '''
 _STRICT = _PARSE.replace(
     "    parts =",
-    '    if not re.fullmatch(r"(\\d+[hms])+", text):\n        raise ValueError(f"not a duration: {text!r}")\n    parts =',
+    '    if not re.fullmatch(r"(\\d+[hms])+", text):\n'
+    '        raise ValueError(f"not a duration: {text!r}")\n    parts =',
 )
 _RENDER = """
 

@@ -48,7 +48,7 @@ class Plan:
         self.prs = self._by_repo("prs") if isinstance(self.settings["prs"], dict) else {}
 
     def _by_repo(self, setting: str, *, unknown_is_error: bool = True) -> dict[str, Any]:
-        """A setting's entries by repository ID. Its keys may name a repository in any way that `repos` may."""
+        """A setting's entries by repository ID. Its keys may name a repository as `repos` may."""
         found = {}
         for key, value in self.settings[setting].items():
             if (name := key if key in self.sources else Source.parse(key).id) in self.sources:

@@ -42,7 +42,7 @@ class Graph:
 
     def brought_in(self, merge: Commit) -> list[Commit]:
         """What a merge's other parents reach and its first parent does not, oldest first."""
-        is_new = {oid: True for oid in merge.parents[1:]} | {merge.parents[0]: False}
+        is_new = dict.fromkeys(merge.parents[1:], True) | {merge.parents[0]: False}
         queue = sorted((self.commits[oid].rank, oid) for oid in is_new)
         waiting, found = sum(is_new.values()), []
         while waiting:

@@ -19,7 +19,10 @@ EXTRA_REPEATS = 4
 
 def hand_over(environment: Files, solution: Files, launcher: Launcher) -> bytes:
     """The patch that Harbor's verifier receives after the oracle agent has run `solve.sh`."""
-    script = f"cp -r {REPO}/.git /tmp/base.git; bash {JOB}/solve.sh >&2; {PYTHON} {JOB}/collect.py /tmp/base.git {REPO}"
+    script = f"""\
+cp -r {REPO}/.git /tmp/base.git
+bash {JOB}/solve.sh >&2
+{PYTHON} {JOB}/collect.py /tmp/base.git {REPO}"""
     outcome = launcher(Launch(script, 300, {**solution, "collect.py": environment["project/collect.py"]}))
     if outcome.exit_code or outcome.stopped:
         raise Rejection("gate_failed", f"solve.sh does not work in the environment: {outcome.tail(5)}")

@@ -2,7 +2,19 @@
 
 import json
 
-from ..verifier.layout import DEPENDENCIES, HOME, JOB, LOGIN, REPO, TOOLS, UID, USER, VARIABLES, WORKSPACE
+from ..verifier.layout import (
+    BUILD_CACHE,
+    DEPENDENCIES,
+    HOME,
+    JOB,
+    LOGIN,
+    REPO,
+    TOOLS,
+    UID,
+    USER,
+    VARIABLES,
+    WORKSPACE,
+)
 from .failures import BUILD_TIMEOUT
 from .host import with_host_settings
 from .parts import PREFIXES
@@ -14,6 +26,8 @@ RATTLER = "py-rattler==0.30.2"
 TASK_STAGE = "FROM bootstrap AS task"
 # Root's copy of the base, and the script that compares the agent's work with it.
 COLLECT = "/opt/collect"
+# For Harbor and the agent. Installs and tests do without the base image's programs.
+_SYSTEM_PATH = ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 
 def dockerfile(base_image: str, variables: dict[str, str]) -> str:
@@ -44,17 +58,18 @@ RUN echo {USER}:x:{UID}:{UID}::{HOME}:/bin/bash >>/etc/passwd && echo {USER}:x:{
  && install -d -o {UID} -g {UID} {HOME} {WORKSPACE}
 {copies}
 RUN ln -sf {TOOLS}/bin/bash /bin/sh
-ENV {_assignments(variables | {"PATH": variables["PATH"] + ":/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"})}
+ENV {_assignments(variables | {"PATH": variables["PATH"] + _SYSTEM_PATH})}
 STOPSIGNAL SIGKILL
 
 FROM toolchain AS dependencies
-RUN install -d -o {UID} -g {UID} {DEPENDENCIES}
+RUN install -d -o {UID} -g {UID} {DEPENDENCIES} {BUILD_CACHE}
 COPY --chown={UID}:{UID} dependencies {JOB}
 USER {UID}:{UID}
 RUN {_run(variables, clean, with_host_settings(setup, JOB))}
 
 FROM toolchain AS bootstrap
 COPY --from=dependencies --chown=0:0 {DEPENDENCIES} {DEPENDENCIES}
+COPY --from=dependencies --chown={UID}:{UID} {BUILD_CACHE} {BUILD_CACHE}
 
 {TASK_STAGE}
 COPY --chown={UID}:{UID} project {JOB}

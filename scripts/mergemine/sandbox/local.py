@@ -6,13 +6,15 @@ from pathlib import Path
 
 from ..files import Files, digest, within
 from ..verifier.launch import Launch, Launcher, Outcome
-from ..verifier.layout import DEPENDENCIES, JOB, WORKSPACE
+from ..verifier.layout import BUILD_CACHE, DEPENDENCIES, JOB, WORKSPACE
 from .bubblewrap import Bubblewrap
 from .conda_solve import conda_platform
 from .failures import BUILD_TIMEOUT, require_success
 from .host import launch_with_host_settings
 from .layers import Layers
 from .parts import PACKAGE_CACHE, PREFIXES, parts_up_to
+
+_EMPTY_WORKSPACE = ["--perms", "777", "--tmpfs", WORKSPACE]
 
 
 class LocalSandbox:
@@ -45,27 +47,32 @@ class LocalSandbox:
                     extra = [*extra, "--bind", str(downloads), PACKAGE_CACHE]
             return self.bubblewrap.run(launch, mounts + extra, network=online)
 
-        def layer(part: str, target: str, *, online: bool) -> Path:
+        def layer(part: str, targets: list[str], *, online: bool) -> Path:
             def build(folder: Path) -> None:
                 launch = Launch(f". {JOB}/setup.sh", BUILD_TIMEOUT, within(environment, part))
-                extra = ["--bind", str(self.bubblewrap.writable(folder)), target]
-                if target != WORKSPACE:
-                    extra += ["--perms", "777", "--tmpfs", WORKSPACE]
+                extra = [] if WORKSPACE in targets else _EMPTY_WORKSPACE.copy()
+                for target in targets:
+                    extra += ["--bind", str(self.bubblewrap.writable(folder / Path(target).name)), target]
                 require_success(part, run(launch, extra, online=online), network=online)
 
             return self.layers.get(part, _key(environment, part), build)
 
         if "dependencies/setup.sh" in environment:
-            mounts += ["--ro-bind", str(layer("dependencies", DEPENDENCIES, online=True)), DEPENDENCIES]
+            built = layer("dependencies", [DEPENDENCIES, BUILD_CACHE], online=True)
+            mounts += ["--ro-bind", str(built / Path(DEPENDENCIES).name), DEPENDENCIES]
+            mounts += _own_copy(built, BUILD_CACHE)
         if "project/setup.sh" in environment:
-            workspace = layer("project", WORKSPACE, online=False)
-            mounts += ["--overlay-src", str(workspace), "--tmp-overlay", WORKSPACE]
+            mounts += _own_copy(layer("project", [WORKSPACE], online=False), WORKSPACE)
         else:
-            mounts += ["--perms", "777", "--tmpfs", WORKSPACE]
+            mounts += _EMPTY_WORKSPACE
         return lambda launch: run(launch, [], online=network)
 
     def discard(self, environment: Files) -> None:
         self.layers.remove("project", _key(environment, "project"))
+
+
+def _own_copy(layer: Path, target: str) -> list[str]:
+    return ["--overlay-src", str(layer / Path(target).name), "--tmp-overlay", target]
 
 
 def _key(environment: Files, part: str) -> str:

@@ -30,7 +30,8 @@ GIT_AUTHOR_DATE='@946684800 +0000' GIT_COMMITTER_DATE='@946684800 +0000' \\
 {f"git tag -- {shlex.quote(tag)}" if tag else ""}
 bash -e {JOB}/install.sh
 # What the install made is no part of the agent's change.
-git ls-files -z --others --directory | sed -z 's/[][*?\\\\ ]/\\\\&/g; s|^|/|' | tr '\\0' '\\n' >.git/info/exclude
+git ls-files -z --others --directory | sed -z 's/[][*?\\\\ ]/\\\\&/g; s|^|/|' |
+  tr '\\0' '\\n' >.git/info/exclude
 find /tmp /var/tmp {HOME} -mindepth 1 -uid "$(id -u)" -delete 2>/dev/null || true
 """
     return {

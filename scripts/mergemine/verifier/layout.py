@@ -8,6 +8,8 @@ TOOLS = "/opt/tools"
 VERIFIER = "/opt/verifier"
 TOOLCHAIN = "/opt/toolchain"
 DEPENDENCIES = "/opt/deps"
+# Filled beside the dependencies. Each launch writes to a copy of its own.
+BUILD_CACHE = "/opt/cache"
 WORKSPACE = "/workspace"
 REPO = "/workspace/repo"
 # The files that come with one launch.

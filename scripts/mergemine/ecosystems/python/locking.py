@@ -112,7 +112,8 @@ def _resolve(
     def run(options: str, *, runs_code: bool) -> str:
         script = f"""{_UV}cd {JOB}
 uv pip compile wanted.txt --quiet --python {TOOLCHAIN}/bin/python3 --excludes excluded.txt \\
-  --output-file locked.txt --generate-hashes --no-header --no-annotate --exclude-newer {day}T00:00:00Z {options} >&2
+  --output-file locked.txt --generate-hashes --no-header --no-annotate \\
+  --exclude-newer {day}T00:00:00Z {options} >&2
 cat locked.txt"""
         launch = Launch(script, BUILD_TIMEOUT, {name: text.encode() for name, text in files.items()})
         outcome = subject.workshop.run(toolchain, launch, network=True, runs_code=runs_code)

@@ -184,14 +184,11 @@ class Manifests:
 
     def _files(self) -> None:
         start = len(self.path(""))
-        for path in self.tree.entries:
-            if (
-                "requirements" in path
-                and path.startswith(self.path(""))
-                and _REQUIREMENTS_FILE.fullmatch(path, start)
-            ):
-                # A compiled file says all that its source does.
-                if not (path.endswith(".in") and f"{path[:-3]}.txt" in self.tree):
-                    words = re.findall(r"[a-z0-9]+", posixpath.splitext(path[start:])[0].lower())
-                    name = "-".join(word for word in words if word != "requirements") or "requirements"
-                    self.groups[name].append(f"-r {path[start:]}")
+        for path in (path for path in self.tree.entries if "requirements" in path):
+            if not (path.startswith(self.path("")) and _REQUIREMENTS_FILE.fullmatch(path, start)):
+                continue
+            # A compiled file says all that its source does.
+            if not (path.endswith(".in") and f"{path[:-3]}.txt" in self.tree):
+                words = re.findall(r"[a-z0-9]+", posixpath.splitext(path[start:])[0].lower())
+                name = "-".join(word for word in words if word != "requirements") or "requirements"
+                self.groups[name].append(f"-r {path[start:]}")

@@ -23,7 +23,8 @@ def setup_arguments(subject: Subject, folder: str) -> dict[str, Any]:
     minor = versions.of_its_time(subject.date, "", [])
 
     def run() -> dict[str, Any]:
-        script = f"cd {WORKSPACE}; tar -xf {JOB}/tree.tar; cd ./{shlex.quote(folder)}; {PYTHON} {JOB}/probe.py {minor}"
+        unpack = f"cd {WORKSPACE}; tar -xf {JOB}/tree.tar; cd ./{shlex.quote(folder)}"
+        script = f"{unpack}; {PYTHON} {JOB}/probe.py {minor}"
         launch = Launch(script, 60, {"tree.tar": archive(subject.merged), "probe.py": probe})
         outcome = subject.workshop.run([], launch, network=False, runs_code=True)
         try:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 HERE = os.path.dirname(__file__)
 WORKSPACE, REPO = "/workspace", "/workspace/repo"
 # Searched file by file. Elsewhere a copy of the project would keep its file names, so only those are read.
-SEARCHED = [WORKSPACE, "/opt/deps", "/home"]
+SEARCHED = [WORKSPACE, "/opt/deps", "/opt/cache", "/home"]
 SEARCHED_BY_NAME = ["/opt/toolchain", "/opt/verifier", "/usr/lib", "/usr/local", "/usr/share"]
 ZIPS = (".whl", ".zip", ".egg", ".jar", ".pyz")
 TARS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".crate")
