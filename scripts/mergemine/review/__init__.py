@@ -1,0 +1,1 @@
+"""Runs and scores code reviewers, under ReviewBench's agent contract and in its formats."""
