@@ -10,6 +10,10 @@ limit:
 since:
 # Only PRs merged on or before this day (UTC).
 until:
+# Self-hosted forges, as in {git.example.org: gitlab}; or off, for git alone even with a token. See docs/forges.md.
+forges: {}
+# Reject PRs that their forge marks as drafts.
+skip_drafts: true
 
 # Keep only PRs that add a test function. Off, the test runs decide.
 require_new_test_funcs: false

@@ -1,6 +1,6 @@
 """Lists the pull requests of every repository, and keeps those with both a fix and tests.
 
-In:  the repositories
+In:  the repositories; and their forges, where there is a token
 Out: candidates.json; and per candidate change.json and pull.json, rewritten only when they differ
 """
 
@@ -10,12 +10,15 @@ checkpoint candidates:
         paths.CANDIDATES,
     log:
         paths.WORK / "candidates.stderr",
+    # Tokens are in this machine's environment, and stay there.
+    localrule: True
     params:
         settings=lambda _: plan.values(
             "repos",
             "limit",
             "since",
             "until",
+            "skip_drafts",
             "require_new_test_funcs",
             "min_problem_statement_words",
             "lite_filter",

@@ -3,12 +3,14 @@
 import fcntl
 import json
 import time
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from . import __version__, settings
 from .errors import BadInput, MachineFault
 from .files import digest, read_json
+from .forges.access import Access, find_access
 from .history.source import Source
 from .paths import CANDIDATES, EXAMPLE, MANIFEST, RESULTS, WORK
 
@@ -20,7 +22,14 @@ _TESTS = [f"{name}/**/*.py" for name in ("bootstrap", "ecosystems", "oracle", "s
 # Snakemake does not see edits to imported modules, so each rule has their digest as a parameter.
 _CODE = {
     "candidates": (
-        ["history/*.py", "ecosystems/**/*.py", "filters.py", "example.py", "steps/candidates.py"],
+        [
+            "history/*.py",
+            "forges/*.py",
+            "ecosystems/**/*.py",
+            "filters.py",
+            "example.py",
+            "steps/candidates.py",
+        ],
         [],
     ),
     "run_tests": (
@@ -72,10 +81,20 @@ class Plan:
             **({"prs": {names[name]: prs for name, prs in self.prs.items()}} if self.prs else {}),
         }
 
+    @cached_property
+    def access(self) -> dict[str, Access]:
+        forges = self.settings["forges"]
+        return {name: find_access(s.forge_url, s.is_local, forges) for name, s in self.sources.items()}
+
     def selection(self) -> list[dict[str, Any]]:
         shared = self.settings["prs"] if isinstance(self.settings["prs"], list) else []
         return [
-            {"source": vars(source), "prs": self.prs.get(name, shared), "recipe": self.recipes.get(name, {})}
+            {
+                "source": vars(source),
+                "access": vars(self.access[name]),
+                "prs": self.prs.get(name, shared),
+                "recipe": self.recipes.get(name, {}),
+            }
             for name, source in self.sources.items()
         ]
 
@@ -86,7 +105,7 @@ class Plan:
         found = []
         for source in self.sources.values():
             try:
-                found.append(source.head())
+                found.append(source.head(self.access[source.id]))
             except (BadInput, MachineFault):
                 found.append(str(time.time()))
         return found

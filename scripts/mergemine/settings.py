@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from .bootstrap.recipe import Recipe
 from .ecosystems import LANGUAGES
 from .errors import BadInput
+from .forges.setting import Forges
 from .verifier.runners import RUNNERS
 
 
@@ -41,6 +42,8 @@ class Settings(BaseModel):
     limit: Positive | None = None
     since: date | None = None
     until: date | None = None
+    forges: Forges = {}
+    skip_drafts: bool = True
 
     require_new_test_funcs: bool = False
     min_problem_statement_words: int = Field(0, ge=0)

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from .forges.access import NAMES
 from .paths import MANIFEST, RESULTS
 
 _NOISE = (
@@ -68,6 +69,7 @@ def summary(manifest: dict[str, Any]) -> str:
     lines += [f"  {count:>5}  {reason}" for reason, count in reasons.most_common()]
     if manifest["sandbox"]:
         lines.append(f"Sandbox: {'local (bubblewrap)' if manifest['sandbox'] == 'local' else 'docker'}.")
+    lines += _sources(manifest["repos"])
     lines.append(f"Every PR's outcome is in {MANIFEST}.")
     if manifest["tasks"]:
         task = shlex.quote(str(RESULTS / manifest["tasks"][0]["path"]))
@@ -78,8 +80,22 @@ def summary(manifest: dict[str, Any]) -> str:
     elif manifest["rejected"]:
         lines.append(f"Next: grep -A1 '\"reason\"' {MANIFEST}")
     elif not manifest["failed"]:
-        lines.append("No merge or squash PR was found. Next: check `repos`, `since` and `until`.")
+        lines.append("No merged PR was found. Next: check `repos`, `since` and `until`.")
     return "\n".join(lines)
+
+
+def _sources(repos: list[dict[str, str]]) -> list[str]:
+    """Where the PRs were read from, and what a token would add."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for repo in repos:
+        groups.setdefault((repo["read_from"], repo.get("advice", "")), []).append(repo["repo"])
+    lines = []
+    for (source, advice), names in groups.items():
+        which = names[0] + (f" and {len(names) - 1} more" if names[1:] else "")
+        lines.append(f"Read {which} from git {f'and {NAMES[source]}' if source in NAMES else 'alone'}.")
+        if advice:
+            lines.append(f"  A token would add issue text, PR text and rebase-merged PRs. {advice}")
+    return lines
 
 
 def failures(manifest: dict[str, Any]) -> str:

@@ -12,6 +12,7 @@ class Commit:
     oid: str
     parents: list[str]
     time: int
+    authored: int
     committer: str
     message: str
     # Its place in an order that puts children before their parents.
@@ -27,10 +28,12 @@ class Graph:
         self.git = git
         self.head = head
         self.commits: dict[str, Commit] = {}
-        log = git("log", "-z", "--date-order", "--format=%H%n%P%n%ct%n%ce%n%B", head)
+        log = git("log", "-z", "--date-order", "--format=%H%n%P%n%ct%n%at%n%ce%n%B", head)
         for rank, record in enumerate(log.decode(errors="replace").split("\0")[:-1]):
-            oid, parents, time, committer, message = record.split("\n", 4)
-            self.commits[oid] = Commit(oid, parents.split(), int(time or 0), committer, message.strip(), rank)
+            oid, parents, time, authored, committer, message = record.split("\n", 5)
+            self.commits[oid] = Commit(
+                oid, parents.split(), int(time or 0), int(authored or 0), committer, message.strip(), rank
+            )
 
     @cached_property
     def main_line(self) -> set[str]:

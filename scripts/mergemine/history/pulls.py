@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from .graph import Commit, Graph
@@ -20,6 +21,8 @@ class Pull:
     merged: Commit
     # The PR's own commits, oldest first, where history keeps them.
     commits: list[Commit]
+    # When it was merged.
+    time: int
     # What shows that it merges one long-lived branch into another; empty when it does not.
     sync: str = ""
 
@@ -27,9 +30,9 @@ class Pull:
 def find_pulls(graph: Graph) -> list[Pull]:
     """Merge and squash PRs anywhere in HEAD's history, newest first."""
     claims = {
-        commit.oid: Pull(number, commit.parents[0], commit, graph.brought_in(commit))
+        commit.oid: Pull(number, commit.parents[0], commit, graph.brought_in(commit), commit.time)
         for commit in graph.commits.values()
-        if commit.parents and (number := _number(commit))
+        if commit.parents and (number := number_in(commit))
     }
     for oid in _issue_references(claims):
         del claims[oid]
@@ -38,7 +41,11 @@ def find_pulls(graph: Graph) -> list[Pull]:
         by_number[pull.number].append(pull)
     # Cherry-picks and follow-ups repeat a number.
     pulls = [min(rivals, key=_likeliest_landing) for rivals in by_number.values()]
-    return mark_syncs(graph, sorted(pulls, key=lambda pull: (-pull.merged.time, pull.merged.rank)))
+    return mark_syncs(graph, newest_first(pulls))
+
+
+def newest_first(pulls: Iterable[Pull]) -> list[Pull]:
+    return sorted(pulls, key=lambda pull: (-pull.time, pull.merged.rank))
 
 
 def mark_syncs(graph: Graph, pulls: list[Pull]) -> list[Pull]:
@@ -54,7 +61,7 @@ def mark_syncs(graph: Graph, pulls: list[Pull]) -> list[Pull]:
     return [replace(pull, sync=evidence(pull)) for pull in pulls]
 
 
-def _number(commit: Commit) -> int | None:
+def number_in(commit: Commit) -> int | None:
     subject = commit.subject
     match = _MERGED.match(subject) or _MERGE_REQUEST.search(commit.message) or _SQUASHED.search(subject)
     return int(match[1]) if match else None

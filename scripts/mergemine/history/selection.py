@@ -13,12 +13,21 @@ from .pulls import Pull
 
 
 def merged_at(pull: Pull) -> str:
-    return datetime.fromtimestamp(pull.merged.time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return datetime.fromtimestamp(pull.time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def select(pulls: list[Pull], numbers: list[int], settings: dict[str, Any]) -> list[Pull]:
-    since, until, wanted = settings["since"] or "", settings["until"] or "9999", set(numbers)
-    chosen = [p for p in pulls if since <= merged_at(p)[:10] <= until and (p.number in wanted or not wanted)]
+def day_of(time: int) -> str:
+    return datetime.fromtimestamp(time, UTC).date().isoformat()
+
+
+def in_period(time: int, settings: dict[str, Any]) -> bool:
+    return (settings["since"] or "") <= day_of(time) <= (settings["until"] or "9999")
+
+
+def select(times: dict[int, int], numbers: list[int], settings: dict[str, Any]) -> list[int]:
+    """`times` says when each PR was merged, newest first."""
+    wanted = set(numbers) or times
+    chosen = [number for number, time in times.items() if number in wanted and in_period(time, settings)]
     return chosen[: settings["limit"]]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..errors import BadInput, MachineFault
 from ..files import remove_folder
+from ..forges.access import Access
 from .git import Git, environment
 
 _URL = re.compile(
@@ -38,8 +39,8 @@ class Source:
     def url(self) -> str:
         return f"{self.forge_url}/{self.name}" if self.forge_url else ""
 
-    def pull_url(self, number: int) -> str:
-        page = "-/merge_requests" if "gitlab" in self.forge_url else "pull"
+    def pull_url(self, number: int, access: Access) -> str:
+        page = "-/merge_requests" if "gitlab" in (access.kind or self.forge_url) else "pull"
         return f"{self.url}/{page}/{number}" if self.url else ""
 
     @classmethod
@@ -57,30 +58,30 @@ class Source:
         folder = path.parent if path.name == ".git" else path
         return cls(str(path), True, f"local/{folder.name.removesuffix('.git')}")
 
-    def head(self) -> str:
+    def head(self, access: Access) -> str:
         """The commit that the repository's HEAD is at now."""
         if self.is_local and not Path(self.location).is_dir():
             raise BadInput(
                 f"There is no folder {self.location}. Give a path, a URL or owner/name in `repos`."
             )
-        listing = self._ask("ls-remote", self.location, "HEAD")
+        listing = self._ask(access, "ls-remote", self.location, "HEAD")
         heads = [line.split()[0] for line in listing.splitlines() if line.endswith("\tHEAD")]
         if not heads:
             raise BadInput(f"{self.name} is empty: its HEAD has no commit. Give a repository with history.")
         return heads[0]
 
-    def update(self, clone: Path) -> tuple[Git, str]:
+    def update(self, clone: Path, access: Access) -> tuple[Git, str]:
         """Our bare clone, and why it could not be brought up to date, if so."""
         try:
-            self.head()
+            self.head(access)
         except (BadInput, MachineFault) as error:
             if not (clone / "complete").exists():
                 raise
             # Its finished tasks must not vanish because the network is down.
             return Git(clone), f"{error} It was mined as it was last fetched."
-        return self._fetch(clone), ""
+        return self._fetch(clone, access), ""
 
-    def _fetch(self, clone: Path) -> Git:
+    def _fetch(self, clone: Path, access: Access) -> Git:
         git = Git(clone)
         if not (clone / "complete").exists():
             remove_folder(clone)
@@ -91,7 +92,7 @@ class Source:
         (clone / "complete").unlink(missing_ok=True)
         references = ["+HEAD:refs/mined", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
         options = ["--quiet", "--prune", "--update-head-ok", "--update-shallow", "--no-write-fetch-head"]
-        self._ask("fetch", *options, "--no-auto-gc", self.location, *references, GIT_DIR=str(clone))
+        self._ask(access, "fetch", *options, "--no-auto-gc", self.location, *references, GIT_DIR=str(clone))
         if (clone / "shallow").exists():
             raise BadInput(
                 f"{self.name} is a shallow clone, so the bases of its pull requests are unknown. "
@@ -100,18 +101,27 @@ class Source:
         (clone / "complete").touch()
         return git
 
-    def _ask(self, verb: str, *arguments: str, **variables: str) -> str:
+    def _ask(self, access: Access, verb: str, *arguments: str, **variables: str) -> str:
         # The user's configuration applies here: it holds credentials and proxies.
-        done = subprocess.run(
-            ["git", verb, *([_READ_LOCAL] if self.is_local else []), *arguments],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            env=environment() | {"GIT_TERMINAL_PROMPT": "0"} | variables,
-        )
+        logins: list[tuple[list[str], dict[str, str]]] = [([], {})]
+        if access.token_from and self.location.startswith("http"):
+            # A token may be good for the API alone, so the user's own login is tried after it.
+            logins.insert(0, access.git_login())
+        for options, secrets in logins:
+            done = subprocess.run(
+                ["git", *options, verb, *([_READ_LOCAL] if self.is_local else []), *arguments],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                env=environment() | {"GIT_TERMINAL_PROMPT": "0"} | variables | secrets,
+            )
+            if not done.returncode:
+                break
         if done.returncode:
             said = re.sub(r"://[^/\s]*@", "://", done.stderr.decode(errors="replace")).strip().split("\n")[0]
             if self.is_local and verb == "ls-remote":
                 raise BadInput(f"{self.location} is not a git repository. Give the top folder of one.")
+            if "could not read Username" in said and access.web:
+                raise BadInput(access.login_problem(self.name))
             raise MachineFault(
                 f"Cannot read {self.name}: {said} Check its name, your access and the network."
             )

@@ -6,13 +6,17 @@ from typing import Any
 
 from .. import ecosystems, example, filters
 from ..errors import BadInput, MachineFault, Rejection
-from ..files import to_json, update_file
+from ..files import read_json, to_json, update_file, write_file
+from ..forges.access import Access
+from ..forges.forge import Forge
 from ..history.change import Change, list_edits
 from ..history.duplicates import find_duplicates
 from ..history.git import Git, Tree
 from ..history.graph import Graph
-from ..history.pulls import Pull, find_pulls
-from ..history.selection import change_of, select
+from ..history.linked import with_forge_text
+from ..history.listing import list_pulls
+from ..history.pulls import Pull
+from ..history.selection import change_of
 from ..history.source import Source
 from ..history.text import PullText
 from ..paths import EXAMPLE, clone_of, folder_of
@@ -26,48 +30,64 @@ def main(_: Path, settings: dict[str, Any]) -> dict[str, Any]:
         example.generate(EXAMPLE)
     index: dict[str, Any] = {"repos": [], "candidates": [], "rejected": [], "failed": []}
     for chosen in settings["selection"]:
-        source = Source(**chosen["source"])
+        source, access = Source(**chosen["source"]), Access(**chosen["access"])
+        clone, problem = clone_of(source.id), ""
+        listed = clone.with_name("listed.json")
         try:
-            _add_repository(index, source, chosen["prs"], chosen["recipe"], settings)
+            git, problem = source.update(clone, access)
+            write_file(listed, to_json(_list(git, source, access, chosen["prs"], chosen["recipe"], settings)))
         except (BadInput, MachineFault) as error:
             # No verdict, and no reason to stop the other repositories. The next run tries again.
-            index["failed"].append({"repo": source.name, "pr": None, "detail": str(error)})
+            problem = str(error)
+        if problem:
+            index["failed"].append({"repo": source.name, "pr": None, "detail": problem})
+        # After a failure this is an earlier run's list, so that its tasks stay published.
+        if listed.exists():
+            for name, entries in read_json(listed).items():
+                index[name] += entries
     return index
 
 
-def _add_repository(
-    index: dict[str, Any],
+def _list(
+    git: Git,
     source: Source,
+    access: Access,
     numbers: list[int],
     recipe: dict[str, Any],
     settings: dict[str, Any],
-) -> None:
-    git, problem = source.update(clone_of(source.id))
-    if problem:
-        index["failed"].append({"repo": source.name, "pr": None, "detail": problem})
+) -> dict[str, Any]:
     graph = Graph(git, git.text("rev-parse", "HEAD"))
-    pulls = find_pulls(graph)
-    chosen = select(pulls, numbers, settings)
-    changes, verdicts = _changes(git, graph, pulls if chosen else [], recipe)
-    verdicts |= find_duplicates(git, changes, chosen)
-    candidates, rejected = [], {}
-    for pull in chosen:
+    cache = git.directory.with_name("forge")
+    forge = Forge(access, source.name, graph.head, cache) if access.token_from else None
+    listing = list_pulls(graph, forge, numbers, settings)
+    pulls = {pull.number: pull for pull in listing.pulls}
+    changes, verdicts = _changes(git, graph, listing.pulls if listing.chosen else [], recipe)
+    verdicts |= find_duplicates(git, changes, [pulls[n] for n in listing.chosen if n in pulls])
+    verdicts |= listing.rejected
+    texts = {
+        number: PullText([c.message for c in [pulls[number].merged, *pulls[number].commits[:MOST_MESSAGES]]])
+        for number in listing.chosen
+        if number not in verdicts
+    }
+    if forge:
+        texts = with_forge_text(texts, listing.records, forge)
+    # Every request is made by now, so a failed one leaves each PR's files as they were.
+    for number, text in texts.items():
         try:
-            if pull.number in verdicts:
-                raise verdicts[pull.number]
-            text = PullText([commit.message for commit in [pull.merged, *pull.commits[:MOST_MESSAGES]]])
-            filters.check(changes[pull.number], text, git, settings)
-            _write(source, pull, changes[pull.number], text)
-            candidates.append({"repo": source.name, "repo_id": source.id, "pr": pull.number})
+            filters.check(changes[number], text, git, settings)
+            _write(source, access, number, changes[number], text)
         except Rejection as rejection:
-            rejected[pull.number] = rejection
-    for number in sorted(set(numbers) - {pull.number for pull in pulls}):
-        rejected[number] = Rejection(
-            "unknown_pr", f"No merge or squash commit in HEAD's history is #{number}."
-        )
-    index["repos"].append({"repo": source.name, "url": source.url, "head": graph.head, "read_from": "git"})
-    index["candidates"] += candidates
-    index["rejected"] += [{"repo": source.name, "pr": pr, **why.to_json()} for pr, why in rejected.items()]
+            verdicts[number] = rejection
+    about = {"repo": source.name, "url": source.url, "head": graph.head, "read_from": access.read_from}
+    return {
+        "repos": [about | ({"advice": access.advice} if access.advice and settings["repos"] else {})],
+        "candidates": [
+            {"repo": source.name, "repo_id": source.id, "pr": n} for n in texts if n not in verdicts
+        ],
+        "rejected": [
+            {"repo": source.name, "pr": n, **verdicts[n].to_json()} for n in listing.chosen if n in verdicts
+        ],
+    }
 
 
 def _changes(
@@ -84,14 +104,14 @@ def _changes(
     return changes, verdicts
 
 
-def _write(source: Source, pull: Pull, change: Change, text: PullText) -> None:
+def _write(source: Source, access: Access, number: int, change: Change, text: PullText) -> None:
     # Two files, so that new words rerun no test.
-    folder = folder_of(source.id, pull.number)
+    folder = folder_of(source.id, number)
     update_file(folder / "change.json", to_json(vars(change)))
     about = {
         "repo": source.name,
-        "pr": pull.number,
-        "url": source.pull_url(pull.number),
+        "pr": number,
+        "url": source.pull_url(number, access),
         "text": asdict(text),
     }
     update_file(folder / "pull.json", to_json(about))
