@@ -60,13 +60,12 @@ def targets(subject: Subject, file_names: list[str]) -> list[str]:
 
     changed = [edit.path for edit in subject.change.tests]
     touched = [path for path in changed if path in subject.merged and path.endswith(".py")]
+    contents = dict(zip(touched, subject.merged.read_all(touched), strict=True))
     chosen = {
-        path
-        for path, content in zip(touched, subject.merged.read_all(touched), strict=True)
-        if (runnable(path) and b"test" in content.lower())
-        or (b"TestCase" in content and b"def test" in content)
+        p for p, text in contents.items() if runnable(p) or (b"TestCase" in text and b"def test" in text)
     }
-    if chosen and not subject.whole_suite:
+    # A file that is named like a test may hold only helpers.
+    if any(b"test" in contents[path].lower() for path in chosen) and not subject.whole_suite:
         return sorted(chosen)
     everything = [path for path in subject.merged.entries if runnable(path)]
     if subject.whole_suite:

@@ -1,0 +1,80 @@
+"""Finding PRs, their bases, branch syncs and duplicates in git alone."""
+
+import pytest
+from support import Repo
+
+from mergemine.history.change import list_edits
+from mergemine.history.duplicates import find_duplicates
+from mergemine.history.git import Git
+from mergemine.history.graph import Graph
+from mergemine.history.pulls import find_pulls
+from mergemine.history.selection import change_of
+from mergemine.history.source import Source
+
+
+def fix(name):
+    return {f"src/{name}.py": name, f"tests/test_{name}.py": "def test(): pass"}
+
+
+def pulls_of(repo):
+    git = Git(repo.path / ".git")
+    return {pull.number: pull for pull in find_pulls(Graph(git, git.text("rev-parse", "HEAD")))}
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo(tmp_path / "repo", {"keep": ""})
+
+
+def test_the_base_is_where_main_stood_at_the_merge(repo):
+    repo.git("checkout", "-qb", "topic")
+    repo.commit("Fix", fix("a"))
+    repo.git("checkout", "-q", "main")
+    unrelated = repo.commit("Unrelated", {"other.py": ""})
+    merge = repo.merge_branch(1, "topic")
+    repo.squash(2, fix("b"))
+    assert {number: pull.base for number, pull in pulls_of(repo).items()} == {2: merge, 1: unrelated}
+
+
+def test_prs_off_the_main_line_are_found_and_their_carrier_is_a_sync(repo):
+    repo.git("checkout", "-qb", "stable")
+    repo.merge(1, fix("a"))
+    repo.git("checkout", "-q", "main")
+    repo.merge_branch(2, "stable", "Harmless words")
+    repo.squash(3, fix("b"), "Merge stable into main, release and revert")
+    assert {number: bool(pull.sync) for number, pull in pulls_of(repo).items()} == {
+        3: False,
+        2: True,
+        1: False,
+    }
+
+
+def test_an_issue_number_on_a_prs_own_branch_is_no_pr(repo):
+    repo.merge(5, fix("a"), "Mend the crash (#4)")
+    assert [(number, pull.sync) for number, pull in pulls_of(repo).items()] == [(5, "")]
+
+
+def test_a_backport_is_a_duplicate_of_the_first_landing(repo):
+    repo.git("branch", "stable")
+    repo.squash(1, fix("a"))
+    repo.git("checkout", "-q", "stable")
+    repo.squash(2, fix("a") | {"CHANGES.md": "Backported"}, "Other words")
+    repo.git("checkout", "-q", "main")
+    repo.git("merge", "-q", "stable", "--message", "Sync")
+    git, pulls = Git(repo.path / ".git"), list(pulls_of(repo).values())
+    edits = list_edits(git, [(pull.base, pull.merged.oid) for pull in pulls])
+    changes = {p.number: change_of(p, e, git, {}, "python") for p, e in zip(pulls, edits, strict=True)}
+    assert list(find_duplicates(git, changes, pulls)) == [2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("owner/name", "owner/name/", "owner/name.git", "https://github.com/owner/name"),
+        *("https://github.com/owner/name.git/", "git@github.com:owner/name.git"),
+        *("ssh://git@github.com:22/owner/name", "https://user:secret@github.com/owner/name"),
+    ],
+)
+def test_a_repository_as_people_type_it(text):
+    source = Source.parse(text)
+    assert (source.id, source.url) == ("owner__name", "https://github.com/owner/name")

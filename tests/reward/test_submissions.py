@@ -1,0 +1,140 @@
+"""What each kind of submission is paid, by `mergemine grade` and by Harbor."""
+
+import json
+import shutil
+import subprocess
+
+import pytest
+from reward.submissions import FIX, GOLD, START, SUBMISSIONS
+from support import Repo, for_harbor, grade, harbor_run, mine
+
+from mergemine.files import read_folder
+from mergemine.oracle.gate import hand_over
+from mergemine.sandbox import choose
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def mined(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reward")
+    repo = Repo(folder / "calc", START)
+    repo.squash(1, FIX)
+    return mine(folder / "run", repo, **for_harbor())
+
+
+@pytest.fixture(scope="module")
+def task(mined):
+    f2p, p2p = mined.lists(1)
+    assert (len(f2p), len(p2p)) == (3, 2)
+    return mined.tasks[1]
+
+
+@pytest.fixture(scope="module")
+def gold(task):
+    return (task / "solution/patch.diff").read_bytes()
+
+
+def as_solution(script):
+    return f"#!/bin/bash\nset -e\ncd /workspace/repo\n{script}\n".encode()
+
+
+@pytest.mark.parametrize("name", SUBMISSIONS)
+def test_grade_pays_what_is_due(task, name):
+    script, due = SUBMISSIONS[name]
+    environment = read_folder(task / "environment")
+    patch = hand_over(environment, {"solve.sh": as_solution(script)}, choose("local").open(environment))
+    details = grade(task, patch)
+    assert details["reward"] == pytest.approx(due), details
+    assert details["resolved"] == (due == 1.0)
+
+
+@pytest.mark.docker
+def test_harbor_pays_what_is_due(task, tmp_path):
+    shutil.copytree(task, tmp_path / "tasks/gold")
+    for name, (script, _) in SUBMISSIONS.items():
+        solution = shutil.copytree(task, tmp_path / "tasks" / name) / "solution"
+        (solution / "patch.diff").unlink()
+        (solution / "solve.sh").write_bytes(as_solution(script))
+    paid = harbor_run(tmp_path / "tasks", "oracle", tmp_path / "jobs")
+    assert not list(tmp_path.glob("jobs/*/*/agent/exit-code.txt")), "a submission's script failed"
+    due = {"gold": 1.0} | {name: due for name, (_, due) in SUBMISSIONS.items()}
+    assert {name: details["reward"] for name, details in paid.items()} == pytest.approx(due)
+    assert paid["gold"] == grade(task, (task / "solution/patch.diff").read_bytes())
+
+
+@pytest.mark.docker
+def test_harbor_pays_nothing_for_no_change_and_agrees_on_the_digest(mined, task, tmp_path):
+    (details,) = harbor_run(task, "nop", tmp_path).values()
+    assert (details["reward"], details["error"], details["p2p_rate"]) == (0.0, None, 1.0)
+    (lock,) = tmp_path.glob("*/lock.json")
+    assert mined.digests[task.name] in lock.read_text()
+
+
+@pytest.mark.docker
+def test_harbor_lint_finds_nothing_in_either_egress_mode(mined, tmp_path):
+    denying = shutil.copytree(mined.folder, tmp_path / "run")
+    mine(denying, mined.folder.parent / "calc", **for_harbor() | {"egress": "deny"})
+    assert 'network_mode = "no-network"' in (denying / "results/tasks/local__calc-1/task.toml").read_text()
+    for folder in (mined.folder, denying):
+        lint = subprocess.run(["harbor", "lint", folder / "results/tasks"], capture_output=True, text=True)
+        assert lint.returncode == 0, lint.stdout + lint.stderr
+
+
+def test_the_canary_leaves_no_trace(task, gold):
+    assert grade(task, gold) == {
+        **dict.fromkeys(["reward", "f2p_rate", "p2p_rate", "diff_similarity"], 1.0),
+        **dict.fromkeys(["resolved", "command_resolved", "eval_grade"], True),
+        **{"f2p_total": 3, "f2p_passed": 3, "p2p_total": 2, "p2p_passed": 2},
+        **{"regressions": [], "untracked_failed": [], "exit_code": 0, "error": None},
+    }
+
+
+def test_the_build_context_holds_no_fix_and_no_hidden_test(task):
+    context = b"".join(read_folder(task / "environment").values())
+    assert GOLD.splitlines()[1].encode() not in context
+    assert b"check_version" not in context
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda patch: b"\xef\xbb\xbf" + patch,
+        lambda patch: patch.replace(b"\n", b"\r\n"),
+        lambda patch: patch.rstrip(b"\n"),
+        lambda patch: b"\n\n" + patch + b"\n\n",
+        lambda patch: (
+            patch + b"diff --git a/x b/x\nnew file mode 100644\nBinary files /dev/null and b/x differ\n"
+        ),
+    ],
+    ids=["byte-order mark", "CRLF", "no final newline", "blank lines", "stray binary"],
+)
+def test_a_patch_as_people_save_it(task, gold, saved):
+    assert grade(task, saved(gold))["reward"] == 1.0
+
+
+@pytest.mark.parametrize("patch", [b"not a patch\n", b"--- a/gone\n+++ b/gone\n@@ -1 +1 @@\n-a\n+b\n"])
+def test_a_patch_that_does_not_apply_scores_zero(task, patch):
+    details = grade(task, patch)
+    assert details["reward"] == 0.0
+    assert "does not apply" in details["error"]
+
+
+@pytest.mark.parametrize(
+    ("code", "error"),
+    [
+        ("import time; time.sleep(600)", "timed out"),
+        ("while True: __import__('os').write(700, bytes(1 << 20))", "flooded"),
+        ("hog = bytearray(20 << 30)", None),
+    ],
+)
+def test_a_submission_that_runs_wild_scores_zero(mined, task, tmp_path, code, error):
+    spec = shutil.copytree(task, tmp_path / "task") / "tests/spec.json"
+    spec.write_text(
+        json.dumps(json.loads(spec.read_text()) | {"timeout": 3 if error == "timed out" else 120})
+    )
+    patch = f"--- a/src/calc/__init__.py\n+++ b/src/calc/__init__.py\n@@ -1 +1,2 @@\n+{code}\n def mean(values):\n"
+    patch = patch.replace("-1 +1,2", "-1,2 +1,3") + "     return sum(values) // len(values)\n"
+    details = grade(tmp_path / "task", patch.encode())
+    assert (details["reward"], details["f2p_passed"]) == (0.0, 0)
+    assert error in details["error"] if error else details["error"] is None
