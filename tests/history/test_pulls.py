@@ -1,8 +1,6 @@
 """Finding PRs, their bases, branch syncs and duplicates in git alone."""
 
 import pytest
-from support import Repo
-
 from mergemine.history.change import list_edits
 from mergemine.history.duplicates import find_duplicates
 from mergemine.history.git import Git
@@ -10,6 +8,7 @@ from mergemine.history.graph import Graph
 from mergemine.history.pulls import find_pulls
 from mergemine.history.selection import change_of
 from mergemine.history.source import Source
+from support import Repo
 
 
 def fix(name):

@@ -6,8 +6,6 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from support import Repo
-
 from mergemine.errors import Rejection
 from mergemine.history.archive import archive
 from mergemine.history.change import list_edits
@@ -15,6 +13,7 @@ from mergemine.history.git import Git, Tree
 from mergemine.history.graph import Graph
 from mergemine.history.pulls import find_pulls
 from mergemine.history.selection import change_of
+from support import Repo
 
 FOLDERS = ["", "src/", "src/a b/", "tests/", "tests/data/", "docs/", "é/", "tests/__snapshots__/"]
 NAMES = [

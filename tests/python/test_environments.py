@@ -80,7 +80,8 @@ def mined(tmp_path_factory):
         {
             "setup.py": "from setuptools import Extension, setup\n"
             "setup(use_scm_version=True, ext_modules=[Extension('calc._native', ['calc/native.c'])])\n",
-            "setup.cfg": "[metadata]\nname = calc\n[options]\npackages = calc\nsetup_requires = setuptools_scm\n",
+            "setup.cfg": "[metadata]\nname = calc\n[options]\npackages = calc\n"
+            "setup_requires = setuptools_scm\n",
             "tox.ini": "[testenv]\ndeps = -r checks.txt\n",
             "checks.txt": "pytest\nsix\n",
             "calc/native.c": C_MODULE,

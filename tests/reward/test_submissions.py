@@ -5,12 +5,11 @@ import shutil
 import subprocess
 
 import pytest
-from reward.submissions import FIX, GOLD, START, SUBMISSIONS
-from support import Repo, for_harbor, grade, harbor_run, mine
-
 from mergemine.files import read_folder
 from mergemine.oracle.gate import hand_over
 from mergemine.sandbox import choose
+from reward.submissions import FIX, GOLD, START, SUBMISSIONS
+from support import Repo, for_harbor, grade, harbor_run, mine
 
 pytestmark = pytest.mark.slow
 
@@ -85,8 +84,12 @@ def test_the_canary_leaves_no_trace(task, gold):
     assert grade(task, gold) == {
         **dict.fromkeys(["reward", "f2p_rate", "p2p_rate", "diff_similarity"], 1.0),
         **dict.fromkeys(["resolved", "command_resolved", "eval_grade"], True),
-        **{"f2p_total": 3, "f2p_passed": 3, "p2p_total": 2, "p2p_passed": 2},
-        **{"regressions": [], "untracked_failed": [], "exit_code": 0, "error": None},
+        **dict.fromkeys(["f2p_total", "f2p_passed"], 3),
+        **dict.fromkeys(["p2p_total", "p2p_passed"], 2),
+        "regressions": [],
+        "untracked_failed": [],
+        "exit_code": 0,
+        "error": None,
     }
 
 
@@ -128,13 +131,13 @@ def test_a_patch_that_does_not_apply_scores_zero(task, patch):
         ("hog = bytearray(20 << 30)", None),
     ],
 )
-def test_a_submission_that_runs_wild_scores_zero(mined, task, tmp_path, code, error):
+def test_a_submission_that_runs_wild_scores_zero(task, tmp_path, code, error):
     spec = shutil.copytree(task, tmp_path / "task") / "tests/spec.json"
     spec.write_text(
         json.dumps(json.loads(spec.read_text()) | {"timeout": 3 if error == "timed out" else 120})
     )
-    patch = f"--- a/src/calc/__init__.py\n+++ b/src/calc/__init__.py\n@@ -1 +1,2 @@\n+{code}\n def mean(values):\n"
-    patch = patch.replace("-1 +1,2", "-1,2 +1,3") + "     return sum(values) // len(values)\n"
+    patch = "--- a/src/calc/__init__.py\n+++ b/src/calc/__init__.py\n@@ -1,2 +1,3 @@\n"
+    patch += f"+{code}\n def mean(values):\n     return sum(values) // len(values)\n"
     details = grade(tmp_path / "task", patch.encode())
     assert (details["reward"], details["f2p_passed"]) == (0.0, 0)
     assert error in details["error"] if error else details["error"] is None

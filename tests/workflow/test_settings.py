@@ -4,12 +4,21 @@ from pathlib import Path
 
 import pytest
 import yaml
-
 from mergemine.errors import BadInput
 from mergemine.settings import Settings, load
 
 DEFAULTS = Path(__file__).parents[2] / "config.yaml"
-TEXT = "repos: [a/b]\n\nsince: 2024-01-31\nrecipes:\n  a/b:\n    install: |\n      echo é\n      true\nlimit: 5\n"
+TEXT = """\
+repos: [a/b]
+
+since: 2024-01-31
+recipes:
+  a/b:
+    install: |
+      echo é
+      true
+limit: 5
+"""
 
 
 def test_config_yaml_lists_every_setting_with_its_default():

@@ -1,0 +1,62 @@
+"""The Docker sandbox gives what bubblewrap gives, and cleans up after itself."""
+
+import os
+import signal
+import subprocess
+import time
+
+import docker
+import pytest
+from reward.submissions import FIX, START
+from support import Repo, for_harbor, grade, mine
+from support.command import MERGEMINE
+
+pytestmark = [pytest.mark.slow, pytest.mark.docker]
+
+
+@pytest.fixture(scope="module")
+def repo(tmp_path_factory):
+    repo = Repo(tmp_path_factory.mktemp("docker") / "calc", START)
+    repo.squash(1, FIX)
+    return repo
+
+
+@pytest.fixture(scope="module")
+def mined(repo):
+    return mine(repo.path.parent / "docker", repo, sandbox="docker", **for_harbor())
+
+
+def test_both_sandboxes_make_the_same_task(repo, mined, tmp_path):
+    assert "Sandbox: docker" in mined.output
+    assert mine(tmp_path, repo, sandbox="local", **for_harbor()).digests == mined.digests != {}
+
+
+def test_docker_grades(mined):
+    gold = (mined.tasks[1] / "solution/patch.diff").read_bytes()
+    assert [grade(mined.tasks[1], patch, "--sandbox=docker")["reward"] for patch in (gold, b"")] == [1.0, 0.0]
+
+
+def test_a_kill_leaves_no_container(repo, mined, tmp_path):
+    mark = os.urandom(8).hex()
+    hang = {"src/calc/__init__.py": f"import os; os.system('sleep 600; : {mark}')\n"}
+    (tmp_path / "patch").write_bytes(repo.patch("HEAD^", hang))
+    client = docker.from_env().api
+
+    def is_ours(container):
+        try:
+            return mark in str(client.top(container))
+        except docker.errors.APIError:
+            return False
+
+    with subprocess.Popen(
+        [MERGEMINE, "grade", mined.tasks[1], tmp_path / "patch", "--sandbox=docker"]
+    ) as run:
+        while not (ours := list(filter(is_ours, client.containers(filters={"label": "mergemine=run"})))):
+            assert run.poll() is None
+            time.sleep(0.2)
+        run.send_signal(signal.SIGKILL)
+    for _ in range(600):
+        if not (left := client.containers(all=True, filters={"id": ours[0]["Id"]})):
+            break
+        time.sleep(0.2)
+    assert not left

@@ -1,0 +1,73 @@
+"""Each gets one clear message. `mine` itself checks that there is no traceback."""
+
+import socket
+import subprocess
+
+import pytest
+from support import PYPROJECT, Repo, mine
+from support.command import MERGEMINE
+
+pytestmark = pytest.mark.slow
+
+START = {"pyproject.toml": PYPROJECT, "src/calc/__init__.py": ""}
+FIX = {
+    "src/calc/__init__.py": "ok = True\n",
+    "tests/test_a.py": "import calc\ndef test_ok():\n    assert calc.ok\n",
+}
+
+
+@pytest.fixture(scope="module")
+def repo(tmp_path_factory):
+    repo = Repo(tmp_path_factory.mktemp("bad") / "calc", START)
+    repo.squash(1, FIX)
+    return repo
+
+
+def test_an_unknown_setting_stops_the_run_before_any_work(tmp_path):
+    assert "Did you mean `repos`" in mine(tmp_path, repo="a/b", status=2).output
+    assert not (tmp_path / "results").exists()
+
+
+def test_two_repositories_with_one_id_are_refused(tmp_path):
+    twins = [Repo(tmp_path / folder / "calc", START) for folder in "ab"]
+    assert "both have the ID local__calc" in mine(tmp_path, twins, status=2).output
+
+
+def test_bad_repositories_do_not_stop_a_good_one(repo, tmp_path):
+    repo.git("clone", "--quiet", "--depth=1", f"file://{repo}", tmp_path / "shallow")
+    (tmp_path / "plain").mkdir()
+    bad = [tmp_path / "missing", Repo(tmp_path / "empty"), tmp_path / "shallow", tmp_path / "plain"]
+    result = mine(tmp_path / "run", [*bad, repo], status=1)
+    assert list(result.tasks) == [1]
+    assert not result.reasons
+    for message in ("There is no folder", "is empty", "git fetch --unshallow", "is not a git repository"):
+        assert result.output.count(message) == 1
+
+
+def test_a_dead_network_is_no_verdict(repo, tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        index = {"UV_DEFAULT_INDEX": f"http://127.0.0.1:{closed.getsockname()[1]}/simple"}
+        result = mine(tmp_path, repo, "--retries=0", status=1, env=index)
+    assert (result.tasks, result.reasons) == ({}, {})
+    assert "Check the network" in result.output
+    assert list(mine(tmp_path, repo).tasks) == [1]
+
+
+def test_a_hanging_test_is_a_rejection(tmp_path):
+    repo = Repo(tmp_path / "calc", START)
+    repo.squash(1, FIX | {"tests/test_a.py": "import time\ndef test_hangs():\n    time.sleep(600)\n"})
+    assert mine(tmp_path / "run", repo, validation_timeout_sec=5).reasons == {1: "tests_did_not_finish"}
+
+
+def test_without_a_sandbox_nothing_runs(repo, tmp_path):
+    no_daemon = {"DOCKER_HOST": f"unix://{tmp_path}/none.sock"}
+    result = mine(tmp_path, repo, "--retries=0", sandbox="docker", status=1, env=no_daemon)
+    assert "never runs without a sandbox" in result.output
+    assert not list(tmp_path.glob("results/work/*/1/lists.json"))
+
+
+def test_grade_gives_no_reward_for_what_is_no_task(tmp_path):
+    done = subprocess.run([MERGEMINE, "grade", tmp_path, "/dev/null"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "Give one whole folder" in done.stderr
