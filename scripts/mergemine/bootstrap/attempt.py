@@ -87,7 +87,7 @@ def _spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
     return replace(
         spec,
         hidden=[*change.hidden_files(subject.git), *spec.hidden],
-        delete=change.deleted_tests(),
+        delete=[*change.deleted_tests(), *spec.delete],
         protected=protected,
         variables=spec.variables | lock.variables,
         build_inputs=[*spec.build_inputs, *recipe.build_inputs],

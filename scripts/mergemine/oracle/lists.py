@@ -36,14 +36,14 @@ def derive_lists(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, 
 
 def compare(pre: Run, post: Run, bare: Run, deselected: list[str]) -> Lists:
     f2p, p2p, blocked = [], [], []
-    passed_before, passed_on_base = pre.passed, bare.passed
+    passed_before, passed_on_base, cut_short = pre.passed, bare.passed, tuple(pre.cut_short)
     for test in sorted(post.passed.difference(deselected)):
         unit = post.units[test]
         if test in passed_before:
             p2p.append(test)
         elif pre.statuses.get(test) == "xpassed":
             continue  # It did pass, so it proves nothing; and only a real pass is listed.
-        elif test in pre.statuses:
+        elif test in pre.statuses or test.startswith(cut_short):
             f2p.append(test)
         elif pre.is_broken(unit) and test in passed_on_base:
             p2p.append(test)

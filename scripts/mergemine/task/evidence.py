@@ -1,7 +1,7 @@
 """A fix and its hidden tests, as the instruction and the leak scan see them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 # Shorter lines are idioms that any code may hold.
@@ -30,6 +30,8 @@ class Evidence:
     pass_to_pass: list[str]
     # Every file of the base tree, end to end: `text in base` says that the agent can already read it.
     base: bytes
+    # The rest of the gold patch, such as manifests.
+    other: list[FileVersions] = field(default_factory=list)
 
     def base_has_word(self, word: str) -> bool:
         literal = re.escape(word.encode())

@@ -30,4 +30,5 @@ def gather_evidence(
         fail_to_pass=list(f2p),
         pass_to_pass=list(p2p),
         base=(task / "environment/project/base.tar").read_bytes(),
+        other=versions([edit.path for edit in change.other]),
     )
