@@ -13,6 +13,7 @@ _NETWORK = re.compile(
     rb"|failure in name resolution|Could not resolve host|Connection (?:reset|refused|timed out)"
     rb"|network timeout|Network is unreachable|CERTIFICATE_VERIFY_FAILED|error decoding response body"
     rb"|HTTP status server error|429 Too Many|401 Unauthorized|407 Proxy|lack of valid authentication"
+    rb"|dial tcp|i/o timeout|TLS handshake timeout|x509: certificate|Get \"http.*EOF"
     rb"|50[0234] (?:Internal|Bad Gateway|Service Unavailable|Gateway)",
     re.IGNORECASE,
 )

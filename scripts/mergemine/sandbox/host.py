@@ -15,17 +15,27 @@ PROXIES = [
 _INDEXES = ["CONDA_CHANNEL_ALIAS", "UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL"]
 _CA_VARIABLES = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT", "NODE_EXTRA_CA_CERTS"]
 _PIP_FILES = ["/etc/pip.conf", "~/.pip/pip.conf", "~/.config/pip/pip.conf"]
+_GO = ["GOPROXY", "GONOPROXY", "GOSUMDB", "GONOSUMDB", "GOPRIVATE", "GOINSECURE"]
 
 
 def proxies() -> dict[str, str]:
     return {name: os.environ[name] for name in PROXIES if name in os.environ}
 
 
+def _go_settings() -> dict[str, str]:
+    """From the environment, or else from the file that `go env -w` writes."""
+    usual = f"{os.environ.get('XDG_CONFIG_HOME') or '~/.config'}/go/env"
+    file = os.path.expanduser(os.environ.get("GOENV") or usual)
+    lines = Path(file).read_text(errors="replace").splitlines() if os.path.isfile(file) else []
+    saved = dict(line.partition("=")[::2] for line in lines)
+    return {name: value for name in _GO if (value := os.environ.get(name) or saved.get(name))}
+
+
 def host_files(folder: str, default_ca: str | None = None) -> dict[str, bytes]:
     """`host.sh`, which an install sources from `folder`, and the CA bundle that it names."""
     pip = configparser.ConfigParser(interpolation=None, strict=False)
     pip.read([*map(os.path.expanduser, _PIP_FILES), os.environ.get("PIP_CONFIG_FILE", "")])
-    variables = {}
+    variables = _go_settings()
     for option in ("index-url", "extra-index-url"):
         name = option.upper().replace("-", "_")
         if value := os.environ.get(f"PIP_{name}") or pip.get("global", option, fallback=""):
