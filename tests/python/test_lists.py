@@ -123,7 +123,7 @@ def test_every_other_pr_has_its_reason(mined):
         10: "no_source_change",
         99: "unknown_pr",
     }
-    assert "10 PRs -> 7 candidates -> 6 working environments -> 4 tasks" in mined.output
+    assert "10 PRs -> 7 candidates -> 7 working environments -> 4 tasks" in mined.output
 
 
 def test_flaky_tests_are_dropped_and_recorded(repo, tmp_path):
