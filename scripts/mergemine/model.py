@@ -76,8 +76,13 @@ class Model:
         self._started = time.monotonic()
 
     @property
+    def seconds(self) -> float:
+        """Since the start, less the time lost to the API's faults."""
+        return time.monotonic() - self._started
+
+    @property
     def seconds_left(self) -> float:
-        return self.max_seconds - (time.monotonic() - self._started)
+        return self.max_seconds - self.seconds
 
     def ask(
         self, messages: list[Message], tools: list[dict[str, Any]] | None = None, **options: Any
@@ -92,7 +97,9 @@ class Model:
                 raise CapReached(f"reached its cap of {cap}")
         response = self._request({"messages": messages, **({"tools": tools} if tools else {}), **options})
         choice = response.choices[0]
-        message = {name: value for name, value in choice.message.model_dump().items() if value}
+        # A gateway may echo the key, and a reply goes on to transcripts and sandboxes.
+        fields = json.loads(_without_keys(json.dumps(choice.message.model_dump(), default=str)))
+        message = {name: value for name, value in fields.items() if value}
         self._count(response, messages, message)
         calls = [_call(entry) for entry in message.get("tool_calls", [])]
         for entry, call in zip(message.get("tool_calls", []), calls, strict=True):
@@ -105,6 +112,7 @@ class Model:
     def _request(self, body: dict[str, Any]) -> Any:
         litellm = _litellm()
         for number in range(1, TRIES + 1):
+            began = time.monotonic()
             try:
                 response = litellm.completion(
                     model=self.name,
@@ -122,14 +130,17 @@ class Model:
             except Exception as error:  # litellm's errors share no base class.
                 said = self._unless_bad_input(error)
                 wait = _retry_after(error, default=2.0 ** (number - 1))
-            if number == TRIES or wait > min(self.seconds_left, LONGEST_WAIT):
+            if goes_on := number < TRIES and wait <= LONGEST_WAIT:
+                time.sleep(wait)
+            self._started += time.monotonic() - began
+            if not goes_on:
                 break
-            time.sleep(wait)
         raise MachineFault(f"The API of {self.name} keeps failing ({said}). Run again when it is back.")
 
     def _unless_bad_input(self, error: Exception) -> str:
         """What an error says, if another try may mend it."""
-        status, said = getattr(error, "status_code", 500), _without_secrets(str(error))
+        status, said = getattr(error, "status_code", 500), without_secrets(str(error))
+        said = " ".join(said.partition("Traceback")[0].split())[:300]
         # What a provider says of a key may quote a part of it, so that is never shown.
         if status in (401, 403) or (status in (400, 500) and re.search(r"(?i)api.?key|credentials", said)):
             variable = f"{self.name.partition('/')[0].upper()}_API_KEY" if "/" in self.name else "API key"
@@ -186,8 +197,13 @@ def _retry_after(error: Exception, default: float) -> float:
     return default
 
 
-def _without_secrets(text: str) -> str:
+def without_secrets(text: str) -> str:
+    """Hides the environment's keys and tokens, and passwords in URLs."""
+    return re.sub(r"(?<=://)[^/\s:@]*:[^/\s@]+@", "[hidden]@", _without_keys(text))
+
+
+def _without_keys(text: str) -> str:
     for name, value in os.environ.items():
-        if re.search("KEY|TOKEN|SECRET|PASSWORD", name.upper()) and len(value.strip()) >= 8:
+        if re.search(r"(?:KEY|TOKEN|SECRET|PASSWORD)$", name.upper()) and len(value.strip()) >= 12:
             text = text.replace(value.strip(), "[hidden]")
-    return " ".join(text.partition("Traceback")[0].split())[:300]
+    return text
