@@ -14,7 +14,6 @@ checkpoint candidates:
     localrule: True
     params:
         settings=lambda _: plan.values(
-            "repos",
             "limit",
             "since",
             "until",
@@ -23,6 +22,7 @@ checkpoint candidates:
             "min_problem_statement_words",
             "lite_filter",
             "max_files_per_pr",
+            is_example=not plan.settings["repos"],
             selection=plan.selection(),
         ),
         heads=plan.heads() if workflow.is_main_process else [],

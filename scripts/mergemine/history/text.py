@@ -17,10 +17,12 @@ class Issue:
 class PullText:
     # The landing commit's whole message, then those of the PR's own commits, oldest first.
     messages: list[str]
-    # These three come from a forge, and stay empty with git alone.
+    # These come from a forge, and stay empty with git alone.
     title: str = ""
     body: str = ""
     issues: list[Issue] = field(default_factory=list)
+    # The lines of these texts that are also in the repository's issue and PR templates.
+    template: list[str] = field(default_factory=list)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "PullText":

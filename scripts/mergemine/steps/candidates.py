@@ -18,6 +18,7 @@ from ..history.listing import list_pulls
 from ..history.pulls import Pull
 from ..history.selection import change_of
 from ..history.source import Source
+from ..history.templates import Templates
 from ..history.text import PullText
 from ..paths import EXAMPLE, clone_of, folder_of
 from .common import run
@@ -26,7 +27,7 @@ MOST_MESSAGES = 100
 
 
 def main(_: Path, settings: dict[str, Any]) -> dict[str, Any]:
-    if not settings["repos"]:
+    if settings["is_example"]:
         example.generate(EXAMPLE)
     index: dict[str, Any] = {"repos": [], "candidates": [], "rejected": [], "failed": []}
     for chosen in settings["selection"]:
@@ -70,7 +71,11 @@ def _list(
         if number not in verdicts
     }
     if forge:
-        texts = with_forge_text(texts, listing.records, forge)
+        templates = Templates(git)
+        texts = {
+            number: templates.marked(text, pulls[number].base)
+            for number, text in with_forge_text(texts, listing.records, forge).items()
+        }
     # Every request is made by now, so a failed one leaves each PR's files as they were.
     for number, text in texts.items():
         try:
@@ -79,8 +84,10 @@ def _list(
         except Rejection as rejection:
             verdicts[number] = rejection
     about = {"repo": source.name, "url": source.url, "head": graph.head, "read_from": access.read_from}
+    if access.advice and not settings["is_example"]:
+        about["advice"] = access.advice
     return {
-        "repos": [about | ({"advice": access.advice} if access.advice and settings["repos"] else {})],
+        "repos": [about],
         "candidates": [
             {"repo": source.name, "repo_id": source.id, "pr": n} for n in texts if n not in verdicts
         ],

@@ -15,7 +15,8 @@ _SITE = r"(?:https?://|(?<![\w./@-])(?:www\.)?git(?:hub|lab)\.com(?=/))"
 _LINK = (
     rf"{_SITE}{_URL_CHAR}{{0,200}}?"
     r"(?:/(?:pulls?|pull-requests|issues|merge_requests|discussions|work_items)/\d"
-    rf"|/(?:commits?|compare)/\w|\.(?:patch|diff)\b|/[0-9a-f]{{40}}\b){_URL_END}"
+    r"|/(?:commits?|compare|actions/runs|-/(?:jobs|pipelines))/\w|\.readthedocs\.build\b"
+    rf"|\.(?:patch|diff)\b|/[0-9a-f]{{40}}\b){_URL_END}"
 )
 _COUNTED = "".join(
     rf"(?<!\b(?i:{noun}) )"

@@ -40,7 +40,7 @@ def write_instruction(text: PullText, evidence: Evidence, needs: list[Need]) -> 
 
 def _choose(text: PullText, secrets: Secrets) -> Statement:
     """The first source with something left to say."""
-    cleaned = (_clean(statement, secrets) for statement in statements(text))
+    cleaned = (_clean(statement, secrets, set(text.template)) for statement in statements(text))
     for statement in cleaned:
         if _words(statement):
             break
@@ -51,11 +51,11 @@ def _choose(text: PullText, secrets: Secrets) -> Statement:
     return statement
 
 
-def _clean(statement: Statement, secrets: Secrets) -> Statement:
+def _clean(statement: Statement, secrets: Secrets, template: set[str]) -> Statement:
     sections = [
         Section(
             squeeze(strip_leaks(squeeze(section.title), secrets)),
-            without_empty_sections(strip_leaks(tidy(section.body), secrets)),
+            without_empty_sections(strip_leaks(tidy(section.body, template), secrets)),
         )
         for section in statement.sections
     ]
