@@ -15,7 +15,6 @@ _GITHUB = ["GH_TOKEN", "GITHUB_TOKEN"]
 _ENTERPRISE = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"]
 _GITLAB = ["GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN"]
 _GH = "`gh auth token`"
-_TOKEN_VARIABLE = "MERGEMINE_FORGE_TOKEN"
 
 
 @dataclass(frozen=True)
@@ -53,14 +52,6 @@ class Access:
             return f"The token from {self.token_from} cannot clone {repo}. Check the name and its access."
         return f"{repo} is private or does not exist. Check its name. If it is private: {self.advice}"
 
-    def git_login(self) -> tuple[list[str], dict[str, str]]:
-        """Options and variables with which git gives the token to this host alone, when it asks for one."""
-        user = "oauth2" if self.kind == "gitlab" else "x-access-token"
-        helper = f"!f() {{ printf 'username={user}\\npassword=%s\\n' \"${_TOKEN_VARIABLE}\"; }}; f"
-        # The empty value drops the user's own helpers, which git would tell to store the token.
-        options = ["-c", "credential.helper=", "-c", f"credential.{self.web}.helper={helper}"]
-        return options, {_TOKEN_VARIABLE: self.token()}
-
 
 def host_of(address: str) -> str:
     """`host` or `host:port`, from either or from a URL."""
@@ -82,6 +73,8 @@ def find_access(forge_url: str, is_local: bool, forges: dict[str, dict[str, str]
         return Access(advice=f"If {host} runs GitHub or GitLab, say so in `forges`, and set a token.")
     web = f"https://{host}" if host in PUBLIC else f"{urlsplit(forge_url).scheme}://{host}"
     api = setting.get("api", "").rstrip("/") or _usual_api(kind, host, web)
+    if own := setting.get("token_from"):
+        return Access(kind, web, api, own) if _token(own, host) else Access(kind, web, api, "", f"Set {own}.")
     variables, owner = _variables(kind, host, forges)
     places = (variables if owner == host else []) + ([_GH] if kind == "github" else [])
     if found := next((place for place in places if _token(place, host)), ""):
@@ -115,7 +108,10 @@ def _variables(kind: str, host: str, forges: dict[str, dict[str, str]]) -> tuple
         return _GITHUB, default if _is_cloud(default) else "github.com"
     if not _is_cloud(default):
         return _ENTERPRISE, default
-    servers = [name for name, forge in forges.items() if forge["kind"] == kind and not _is_cloud(name)]
+    sharing = (
+        name for name, forge in forges.items() if forge["kind"] == kind and not forge.get("token_from")
+    )
+    servers = [name for name in sharing if not _is_cloud(name)]
     return _ENTERPRISE, servers[0] if len(servers) == 1 else ""
 
 

@@ -1,8 +1,10 @@
 """Requests to one forge's API: its token, its rate limits, and what each failure means."""
 
-import time
 from collections.abc import Callable
 from datetime import UTC, datetime
+from email.utils import mktime_tz, parsedate_tz
+from time import sleep
+from time import time as now
 from typing import Any, TypeVar
 from urllib.parse import urljoin, urlsplit
 
@@ -59,7 +61,7 @@ class Client:
                 if not self._not_before:
                     # GitHub asks for a minute or more after a limit that names no time.
                     first = 60 if isinstance(setback, RateLimited) else 1
-                    self._not_before = time.time() + first * 2 ** (failures - 1)
+                    self._not_before = now() + first * 2 ** (failures - 1)
 
     def send(self, method: str, path: str = "", **options: Any) -> requests.Response:
         """One request. Returns a 200 or a 404, and raises for the rest."""
@@ -124,12 +126,12 @@ class Client:
             raise Setback(f"no answer ({type(error).__name__})") from None
         headers = response.headers
         if headers.get("Retry-After", "").isdigit():
-            self._not_before = time.time() + int(headers["Retry-After"])
+            self._not_before = now() + int(headers["Retry-After"])
         else:
             for prefix in ("X-RateLimit", "RateLimit"):
                 reset = headers.get(f"{prefix}-Reset", "")
                 if headers.get(f"{prefix}-Remaining") == "0" and reset.isdigit():
-                    self._not_before = max(int(reset), time.time()) + 1
+                    self._not_before = now() + max(0, int(reset) - _time_at(response)) + 1
         return response
 
     def _message(self, response: requests.Response) -> str:
@@ -141,12 +143,18 @@ class Client:
         return self.quote(f"HTTP {response.status_code}, {said}")
 
     def _wait(self) -> None:
-        wait = self._not_before - time.time()
+        wait = self._not_before - now()
         if wait > LONGEST_WAIT:
             until = datetime.fromtimestamp(self._not_before, UTC)
             raise MachineFault(
                 f"{self.name} has a rate limit on the token until {until:%H:%M} UTC. Run again then."
             )
         if wait > 0:
-            time.sleep(wait)
+            sleep(wait)
         self._not_before = 0.0
+
+
+def _time_at(response: requests.Response) -> float:
+    """By the server's clock, which ours may differ from."""
+    date = parsedate_tz(response.headers.get("Date", ""))
+    return mktime_tz(date) if date else now()

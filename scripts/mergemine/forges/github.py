@@ -6,6 +6,7 @@ from typing import Any
 from .client import Client, Overloaded, RateLimited
 from .records import Details, IssueHistory, Merged, OwnCommit, Page, seconds, subject_of
 
+_MOST = 100
 # A batch asks for at most 20,000 nodes, of the 500,000 that GitHub allows, and costs 1 or 2 points.
 _MERGED = """fragment part on PullRequest {
   number title body isDraft merged baseRefName createdAt mergedAt updatedAt headRefOid mergeCommit { oid }
@@ -29,12 +30,12 @@ _LISTING = """pullRequests(
 class GitHub:
     def __init__(self, client: Client) -> None:
         self.client = client
-        self.size = 100
+        self.size = _MOST
 
     def page(self, cursor: str) -> Page:
         found = self._query(lambda: _LISTING % self.size, _MERGED, after=cursor or None)["pullRequests"]
         following = found["pageInfo"]["endCursor"] if found["pageInfo"]["hasNextPage"] else ""
-        return Page([_merged(node) for node in found["nodes"]], following)
+        return Page([_merged(node) for node in _nodes(found)], following)
 
     def pulls(self, numbers: list[int]) -> dict[int, Merged | None]:
         found, _ = self._batch("pullRequest", numbers, _MERGED)
@@ -54,7 +55,7 @@ class GitHub:
             return " ".join(f"n{n}: {field}(number: {n}) {{ ...part }}" for n in numbers[: self.size])
 
         found = self._query(fields, fragment)
-        return {number: found[f"n{number}"] for number in numbers[: self.size]}, found["id"]
+        return {number: found[f"n{number}"] for number in numbers if f"n{number}" in found}, found["id"]
 
     def _query(self, fields: Callable[[], str], fragment: str, **more: str | None) -> Any:
         owner, _, name = self.client.repo.partition("/")
@@ -74,7 +75,10 @@ class GitHub:
                 self._judge(error)
             return reply["data"]["repository"]
 
-        return self.client.persist(ask, self._shrink)
+        found = self.client.persist(ask, self._shrink)
+        # Slowly, since a timeout costs points; but an outage must not leave every later batch small.
+        self.size = min(_MOST, self.size + self.size // 8 + 1)
+        return found
 
     def _shrink(self) -> bool:
         could = self.size > 1
@@ -83,7 +87,8 @@ class GitHub:
 
     def _judge(self, error: dict[str, Any]) -> None:
         """Errors come with status 200, beside whatever data could be had."""
-        kind, path, said = error.get("type", ""), error.get("path") or [], self.client.quote(error["message"])
+        kind, path = error.get("type") or "", error.get("path") or []
+        said = self.client.quote(error["message"])
         if kind.startswith("RATE_LIMIT") or (not path and "rate limit" in said.lower()):
             raise RateLimited(said)
         if kind == "NOT_FOUND":

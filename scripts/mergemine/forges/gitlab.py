@@ -31,7 +31,7 @@ class GitLab:
         commits = [_commit(item) for item in reversed(self._all(f"{path}/commits"))]
         # Issues of an outside tracker have no `iid`, and those of other projects have another `project_id`.
         closed = [item for item in self._all(f"{path}/closes_issues") if "iid" in item]
-        closes = [item["iid"] for item in closed if item["project_id"] == self._id]
+        closes = [item["iid"] for item in closed if item.get("project_id") == self._id]
         return {numbers[0]: Details(commits=commits, complete=True, closes=closes)}
 
     def issues(self, numbers: list[int]) -> dict[int, IssueHistory | None]:

@@ -12,6 +12,8 @@ class Host(BaseModel):
 
     kind: Literal["github", "gitlab", "off"]
     api: str = Field("", pattern=r"^(https?://[A-Za-z0-9.:\[\]-]+(/[^\s?#]*)?)?$")
+    # The variable that holds this host's token, in place of the usual ones.
+    token_from: str = Field("", pattern=r"^([A-Z_][A-Z0-9_]*)?$")
 
 
 def _is_off(value: Any) -> bool:
@@ -34,7 +36,7 @@ def _check(hosts: dict[str, Host]) -> dict[str, Host]:
         if host == "*" and forge.kind != "off":
             raise ValueError("`*` can only be off, so name each host")
         if host in PUBLIC and (forge.api or forge.kind not in ("off", PUBLIC[host])):
-            raise ValueError(f"{host} can only be switched off, since its token goes to no other address")
+            raise ValueError(f"{host} has a fixed kind and API, since its token goes to no other address")
     return hosts
 
 

@@ -5,6 +5,9 @@ from ..forges.records import Details, Merged, OwnCommit
 from .graph import Commit, Graph
 from .pulls import Pull, number_in
 
+# Seconds between a merge and the making of its commit.
+_SAME_TIME = 3600
+
 
 def landing_of(graph: Graph, record: Merged, from_git: Pull | None) -> Commit | None:
     """Where HEAD's history has the PR, if it does. `from_git` is the PR of that number in commit messages."""
@@ -15,8 +18,17 @@ def landing_of(graph: Graph, record: Merged, from_git: Pull | None) -> Commit | 
         # GitLab gives only the head for a merge that was made by hand.
         return from_git.merged if landing.oid in from_git.merged.parents[1:] else landing
     # History was rewritten, or the PR was cherry-picked. But in a fork, the number may be its parent's.
-    alike = record["title"] in from_git.merged.message or abs(record["merged"] - from_git.time) < 3600
+    alike = record["title"] in from_git.merged.message or abs(record["merged"] - from_git.time) < _SAME_TIME
     return from_git.merged if alike else None
+
+
+def copy_of_head(graph: Graph, record: Merged, details: Details | None) -> Commit | None:
+    """GitLab can rebase as it fast-forwards, and then names only the commit that it copied."""
+    if not details or not details["commits"]:
+        return None
+    near = (commit for commit in graph.commits.values() if abs(commit.time - record["merged"]) < _SAME_TIME)
+    copies = [commit for commit in near if _is_copy(commit, details["commits"][-1])]
+    return copies[0] if len(copies) == 1 else None
 
 
 def time_of(record: Merged, landing: Commit | None) -> int:

@@ -10,6 +10,7 @@ MOST_ISSUES = 5
 # Templates have "Fixes #123" as an example, in a comment or as code.
 _NOT_PROSE = re.compile(r"<!--.*?(?:-->|\Z)|```.*?(?:```|\Z)|`[^`\n]{0,200}`", re.DOTALL)
 _KEYWORD = re.compile(
+    r"(?<!not )(?<!n't )"
     r"\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?)\b"
     r"[:*]{0,3}(?: issues?)?",
     re.IGNORECASE,

@@ -8,7 +8,7 @@ from ..errors import Rejection
 from ..forges.forge import Forge
 from ..forges.records import Merged
 from .graph import Commit, Graph
-from .landing import landing_of, needs_commits, place, time_of
+from .landing import copy_of_head, landing_of, needs_commits, place, time_of
 from .pulls import Pull, find_pulls, mark_syncs, newest_first
 from .selection import day_of, in_period, select
 
@@ -88,9 +88,17 @@ class _WithForge:
             number: order[number][0] for number in sorted(order, key=lambda n: (order[n], n), reverse=True)
         }
 
+    def _traced(self, record: Merged) -> Merged:
+        """With the landing that history has, where the forge names only a head that history lacks."""
+        if record["landing"] != record["head"] or self._landing(record):
+            return record
+        details = self.forge.details([record["number"]]).get(record["number"])
+        copy = copy_of_head(self.graph, record, details)
+        return {**record, "landing": copy.oid} if copy else record
+
     def _place(self, records: list[Merged]) -> None:
         landed = []
-        for record in records:
+        for record in map(self._traced, records):
             if landing := self._landing(record):
                 landed.append((record, landing))
             else:

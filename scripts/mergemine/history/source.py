@@ -10,11 +10,19 @@ from ..errors import BadInput, MachineFault
 from ..files import remove_folder
 from ..forges.access import Access
 from .git import Git, environment
+from .login import logins, without_password
 
 _URL = re.compile(
     r"(?:(?P<scheme>https?|ssh|git)://(?:[^/]*@)?(?P<host>[^/]+)/|[^/@:]+@(?P<ssh_host>[^/:]+):/?)"
     r"(?P<path>.+?)(?:\.git)?/*"
 )
+_REFUSED = re.compile(rb"could not read Username|Authentication failed|repository '.*' not found")
+_SAME_HOST = {
+    "www.github.com": "github.com",
+    "ssh.github.com": "github.com",
+    "www.gitlab.com": "gitlab.com",
+    "altssh.gitlab.com": "gitlab.com",
+}
 _SHORT = re.compile(r"([A-Za-z0-9][\w.-]*/[\w.-]+?)(?:\.git)?/?", re.ASCII)
 # A local repository may belong to another user. We only read it.
 _READ_LOCAL = "--upload-pack=git -c 'safe.directory=*' upload-pack"
@@ -22,7 +30,7 @@ _READ_LOCAL = "--upload-pack=git -c 'safe.directory=*' upload-pack"
 
 @dataclass(frozen=True)
 class Source:
-    # What git fetches from. It may hold a password, so it is never shown or stored.
+    # What git fetches from.
     location: str
     is_local: bool
     # `owner/name`, with any subgroups between.
@@ -45,6 +53,7 @@ class Source:
 
     @classmethod
     def parse(cls, text: str) -> "Source":
+        text = without_password(text)
         path = Path(os.path.expanduser(text.removeprefix("file://")))
         if not path.exists():
             if remote := _forge_address(text):
@@ -103,11 +112,7 @@ class Source:
 
     def _ask(self, access: Access, verb: str, *arguments: str, **variables: str) -> str:
         # The user's configuration applies here: it holds credentials and proxies.
-        logins: list[tuple[list[str], dict[str, str]]] = [([], {})]
-        if access.token_from and self.location.startswith("http"):
-            # A token may be good for the API alone, so the user's own login is tried after it.
-            logins.insert(0, access.git_login())
-        for options, secrets in logins:
+        for options, secrets in logins(self.location, access):
             done = subprocess.run(
                 ["git", *options, verb, *([_READ_LOCAL] if self.is_local else []), *arguments],
                 stdin=subprocess.DEVNULL,
@@ -120,7 +125,7 @@ class Source:
             said = re.sub(r"://[^/\s]*@", "://", done.stderr.decode(errors="replace")).strip().split("\n")[0]
             if self.is_local and verb == "ls-remote":
                 raise BadInput(f"{self.location} is not a git repository. Give the top folder of one.")
-            if "could not read Username" in said and access.web:
+            if access.web and _REFUSED.search(done.stderr):
                 raise BadInput(access.login_problem(self.name))
             raise MachineFault(
                 f"Cannot read {self.name}: {said} Check its name, your access and the network."
@@ -134,5 +139,6 @@ def _forge_address(url: str) -> tuple[str, str] | None:
         return None
     on_web = match["scheme"] in ("http", "https")
     host = match["host"] if on_web else (match["host"] or match["ssh_host"]).partition(":")[0]
+    host = _SAME_HOST.get(host.lower(), host)
     name = match["path"] if "/" in match["path"] else f"{host.partition(':')[0]}/{match['path']}"
     return name, f"{match['scheme'] if on_web else 'https'}://{host}"
