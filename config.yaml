@@ -45,3 +45,20 @@ egress: deny
 blackhole_hosts: []
 # Hand-written recipes by repository, which win over what the manifests say. See docs/recipes.md.
 recipes: {}
+
+# The reviewers that the `review` target runs: manifest files, local images or commands. See docs/review.md.
+review_agents: []
+# The PRs to review, in ReviewBench's corpus format.
+review_corpus: results/review/corpus.json
+# The folder of golden files. With none: golden/ beside the corpus, or up to two folders above.
+review_golden:
+# Only the first N PRs of the corpus.
+review_limit:
+# Full runs per agent, scored apart and then averaged. ReviewBench does 3.
+review_rounds: 1
+# How often an agent may try one PR.
+review_attempts: 3
+# The judge, as litellm's provider/model. With none, findings are matched by file and lines alone.
+review_judge:
+# Where the proxy finds a declared host, as in {model.internal: "127.0.0.1:8000"}. With none: DNS, port 443.
+review_hosts: {}

@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -17,6 +18,8 @@ from .terminal import Progress, failures, summary
 class Lifecycle:
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
         self.progress = Progress(self.report)
+        # Other targets' last words. Each is told whether all jobs finished, and returns why it failed.
+        self.epilogues: list[Callable[[bool], str]] = []
         is_real = workflow.is_main_process and not workflow.output_settings.dryrun
         try:
             self.plan = Plan(Path(workflow.basedir), config)
@@ -29,6 +32,10 @@ class Lifecycle:
                 if handler.name == "DefaultStreamHandler":
                     handler.addFilter(self.progress)
 
+    def refuse(self, problem: BadInput) -> NoReturn:
+        """For a setting that only one target checks."""
+        _stop(str(problem), 2)
+
     def report(self) -> None:
         self.progress.end_line()
         if MANIFEST.exists():
@@ -37,10 +44,16 @@ class Lifecycle:
                 print(summary(manifest), flush=True)
             if manifest["failed"]:
                 _stop(failures(manifest), 1)
+        self._end_other_targets(finished=True)
+
+    def _end_other_targets(self, *, finished: bool) -> None:
+        if problems := [said for epilogue in self.epilogues if (said := epilogue(finished))]:
+            _stop("\n".join(problems), 1)
 
     def report_failure(self) -> None:
         """Some job failed. The tasks that did finish are published all the same."""
         self.progress.end_line()
+        self._end_other_targets(finished=False)
         if said := last_words(WORK):
             _stop(said, 1)
         folders = (

@@ -75,7 +75,8 @@ class Plan:
     def public_settings(self) -> dict[str, Any]:
         """For the manifest: repositories go by name, since their locations may hold paths or passwords."""
         names = {name: source.name for name, source in self.sources.items()}
-        return self.settings | {
+        mining = {name: value for name, value in self.settings.items() if not name.startswith("review_")}
+        return mining | {
             "repos": list(names.values()),
             "recipes": {names[name]: recipe for name, recipe in self.recipes.items()},
             **({"prs": {names[name]: prs for name, prs in self.prs.items()}} if self.prs else {}),

@@ -62,6 +62,17 @@ class Settings(BaseModel):
     blackhole_hosts: Hosts = []
     recipes: dict[str, Recipe] = {}
 
+    review_agents: Annotated[
+        list[Any], BeforeValidator(lambda v: [v] if isinstance(v, dict) else _as_list(v))
+    ] = []
+    review_corpus: str = "results/review/corpus.json"
+    review_golden: str | None = None
+    review_limit: Positive | None = None
+    review_rounds: Positive = 1
+    review_attempts: Positive = 3
+    review_judge: str | None = None
+    review_hosts: dict[str, Annotated[str, Field(pattern=r"^[^\s/]+:\d{1,5}$")]] = {}
+
     @model_validator(mode="after")
     def _consistent(self) -> "Settings":
         if self.since and self.until and self.since > self.until:

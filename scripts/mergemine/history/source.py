@@ -90,6 +90,20 @@ class Source:
             return Git(clone), f"{error} It was mined as it was last fetched."
         return self._fetch(clone, access), ""
 
+    def fetch_commits(self, clone: Path, commits: list[str], access: Access) -> None:
+        """Adds these commits and their history to a bare repository, whether or not a branch reaches them."""
+        # `--keep` stores one pack, so a kill leaves no commit without its files.
+        options = [
+            "--quiet",
+            "--keep",
+            "--no-tags",
+            "--update-shallow",
+            "--no-write-fetch-head",
+            "--no-auto-gc",
+        ]
+        references = [f"+{commit}:refs/kept/{commit}" for commit in commits]
+        self._ask(access, "fetch", *options, "--", self.location, *references, GIT_DIR=str(clone))
+
     def _fetch(self, clone: Path, access: Access) -> Git:
         git = Git(clone)
         if not (clone / "complete").exists():

@@ -77,28 +77,22 @@ class Bubblewrap:
             os.chown(folder, UID, UID)
         return folder
 
-    def run(self, launch: Launch, mounts: list[str], *, network: bool) -> Outcome:
+    def _bare_system(self) -> list[str]:
         root = self.system / "root"
+        binds = (
+            word for name in ("etc", "lib64", "usr") for word in ("--ro-bind", f"{root}/{name}", f"/{name}")
+        )
+        return [*binds, "--symlink", "lib64", "/lib", "--symlink", "usr/bin", "/bin"]
+
+    def run(
+        self, launch: Launch, mounts: list[str], *, network: bool, system: list[str] | None = None
+    ) -> Outcome:
+        """`system` mounts another /etc, /usr, /lib and /bin than the bare ones."""
         command = [
             *(f"{self.system}/bin/bwrap", "--die-with-parent", "--new-session"),
             *("--unshare-ipc", "--unshare-pid", "--unshare-uts", "--hostname", "sandbox"),
-            *(
-                word
-                for name in ("etc", "lib64", "usr")
-                for word in ("--ro-bind", f"{root}/{name}", f"/{name}")
-            ),
-            *(
-                "--symlink",
-                "lib64",
-                "/lib",
-                "--symlink",
-                "usr/bin",
-                "/bin",
-                "--proc",
-                "/proc",
-                "--dev",
-                "/dev",
-            ),
+            *(system or self._bare_system()),
+            *("--proc", "/proc", "--dev", "/dev"),
             *(word for name in ("/opt", "/home", "/var") for word in ("--perms", "755", "--dir", name)),
         ]
         for name in ("/tmp", "/var/tmp", "/dev/shm", HOME):

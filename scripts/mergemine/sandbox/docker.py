@@ -24,7 +24,7 @@ from .parts import parts_up_to
 
 
 @contextmanager
-def _daemon_faults() -> Iterator[None]:
+def daemon_faults() -> Iterator[None]:
     try:
         yield
     except (docker.errors.DockerException, requests.RequestException, urllib3.exceptions.HTTPError) as error:
@@ -39,15 +39,15 @@ class DockerSandbox:
         return docker.from_env(timeout=300).api
 
     def check(self) -> None:
-        with _daemon_faults():
+        with daemon_faults():
             self.api.ping()
 
     def platform(self) -> str:
-        with _daemon_faults():
+        with daemon_faults():
             return conda_platform(self.api.version()["Arch"])
 
     def open(self, environment: Files, *, network: bool = False, package_cache: bool = False) -> Launcher:
-        with _daemon_faults():
+        with daemon_faults():
             image = self._bootstrap_image(environment)
             if "project/setup.sh" in environment:
                 image = self._task_image(environment, image)
@@ -55,7 +55,7 @@ class DockerSandbox:
 
         def run(launch: Launch) -> Outcome:
             launch = replace(launch, variables=variables | dict(launch.variables))
-            with _daemon_faults():
+            with daemon_faults():
                 return run_container(
                     self.api, image, launch_with_host_settings(launch) if network else launch, network=network
                 )
@@ -63,7 +63,7 @@ class DockerSandbox:
         return run
 
     def discard(self, environment: Files) -> None:
-        with _daemon_faults(), suppress(docker.errors.NotFound):
+        with daemon_faults(), suppress(docker.errors.NotFound):
             self.api.remove_image(_tag(environment, "project"), force=True)
 
     def _bootstrap_image(self, environment: Files) -> str:

@@ -36,7 +36,7 @@ def run_container(api: docker.APIClient, image: str, launch: Launch, *, network:
         log_config=docker.types.LogConfig(type="none"),
     )
     capture = Capture()
-    with _removed_in_any_case(api) as name:
+    with removed_in_any_case(api) as name:
         api.create_container(
             image,
             entrypoint=command,
@@ -48,37 +48,42 @@ def run_container(api: docker.APIClient, image: str, launch: Launch, *, network:
             host_config=limits,
         )
         api.put_archive(name, os.path.dirname(JOB), launch.archive())
-        frames = api.attach(name, stream=True, demux=True)
-        api.start(name)
-
-        def stop() -> None:
-            with suppress(docker.errors.APIError):
-                api.kill(name)
-
-        def time_out() -> None:
-            capture.time_out(launch.timeout)
-            stop()
-
-        timer = threading.Timer(launch.timeout, time_out)
-        timer.start()
-        try:
-            for stdout, log in frames:
-                was_stopped = capture.stopped
-                if not was_stopped:
-                    capture.add(stdout or log or b"", is_log=not stdout)
-                if capture.stopped and not was_stopped:
-                    stop()
-            exit_code = api.wait(name)["StatusCode"]
-        finally:
-            timer.cancel()
+        exit_code = start_and_watch(api, name, launch.timeout, capture)
         # Only the first process reports its child's death; `docker kill` or a daemon's shutdown ends both.
         if exit_code == _KILLED and not capture.stopped and _SURVIVED not in capture.log:
             raise MachineFault("The container was killed from outside. Run the same command again.")
     return capture.outcome(exit_code)
 
 
+def start_and_watch(api: docker.APIClient, name: str, timeout: float, capture: Capture) -> int:
+    """A container's exit code. It is killed when its time is up, or when it floods its output."""
+    frames = api.attach(name, stream=True, demux=True)
+    api.start(name)
+
+    def stop() -> None:
+        with suppress(docker.errors.APIError):
+            api.kill(name)
+
+    def time_out() -> None:
+        capture.time_out(timeout)
+        stop()
+
+    timer = threading.Timer(timeout, time_out)
+    timer.start()
+    try:
+        for stdout, log in frames:
+            was_stopped = capture.stopped
+            if not was_stopped:
+                capture.add(stdout or log or b"", is_log=not stdout)
+            if capture.stopped and not was_stopped:
+                stop()
+        return int(api.wait(name)["StatusCode"])
+    finally:
+        timer.cancel()
+
+
 @contextmanager
-def _removed_in_any_case(api: docker.APIClient) -> Iterator[str]:
+def removed_in_any_case(api: docker.APIClient) -> Iterator[str]:
     """A container's name. If we are killed, a watcher sees its pipe close and removes the container."""
     name = f"mergemine-{os.urandom(8).hex()}"
     watch = 'exec 3<&0; (read -r _ <&3 || exec "$@") &'

@@ -19,9 +19,8 @@ def run(step: Callable[[Path, dict[str, Any]], Any]) -> None:
     output, settings = Path(sys.argv[1]), json.loads(sys.argv[2])
     try:
         # A job of a run that was killed may still be at work in this folder.
-        with locked(
-            output.parent / ".lock" if output.parent.parent.parent == WORK else WORK / f".{output.stem}"
-        ):
+        has_own_folder = WORK in output.parent.parent.parents
+        with locked(output.parent / ".lock" if has_own_folder else WORK / f".{output.stem}"):
             try:
                 result = step(output.parent, settings)
             except Rejection as rejection:
