@@ -110,7 +110,10 @@ class Bubblewrap:
             command += [f"{TOOLS}/bin/chroot", f"--userspec=+{UID}:+{UID}", f"--groups=+{UID}", "/"]
         else:
             command += ["--unshare-user", "--uid", str(UID), "--gid", str(UID), "--cap-drop", "ALL"]
-        outcome = supervise(command, launch, env=launch.environ())
+        # Under their own names, variables such as LD_PRELOAD would act on bubblewrap, outside the sandbox.
+        wrapped = {f"V{n}": f"{name}={value}" for n, (name, value) in enumerate(launch.environ().items())}
+        command += [f"{TOOLS}/bin/env", "-S", " ".join(["-i", "--", *(f"${{{name}}}" for name in wrapped)])]
+        outcome = supervise(command, launch, env=wrapped)
         if outcome.exit_code < 0 and not outcome.stopped:
             raise MachineFault("The sandbox was killed from outside. Run the same command again.")
         return outcome
