@@ -28,11 +28,12 @@ rule all:
         paths.MANIFEST,
 
 
-include: "rules/candidates.smk"
+include: "rules/reproduce.smk" if plan.origin else "rules/candidates.smk"
 include: "rules/sandbox.smk"
 include: "rules/tests.smk"
 include: "rules/gate.smk"
 include: "rules/tasks.smk"
+include: "rules/publish.smk"
 
 
 onsuccess:

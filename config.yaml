@@ -46,6 +46,20 @@ blackhole_hosts: []
 # Hand-written recipes by repository, which win over what the manifests say. See docs/recipes.md.
 recipes: {}
 
+# Rebuild a dataset: a manifest, a published folder, SWE-bench rows or a Hub dataset. See docs/reproducing.md.
+reproduce:
+# Folders that hold local clones of its repositories.
+clones: []
+
+# The org/name of the dataset that `publish` writes. See docs/publishing.md.
+dataset_name:
+# Upload it to this Hugging Face dataset, given as owner/name.
+hub_dataset:
+# Whether a Hub dataset that does not exist yet is made private.
+hub_private: true
+# Push each task's image to this repository, such as registry.example/me/tasks.
+image_repository:
+
 # The reviewers that the `review` target runs: manifest files, local images or commands. See docs/review.md.
 review_agents: []
 # The PRs to review, in ReviewBench's corpus format.

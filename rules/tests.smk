@@ -8,6 +8,7 @@ Out: lists.json, pre.log, post.log and draft/; the recipe and lock under envs/
 rule run_tests:
     input:
         change=f"{PR}/change.json",
+        pinned=[f"{PR}/pinned.json"] if plan.is_pinned else [],
         sandbox=ancient(paths.SANDBOX),
     output:
         f"{PR}/lists.json",
@@ -19,6 +20,7 @@ rule run_tests:
             "whole_suite_p2p",
             "base_image",
             recipe=plan.recipes.get(wildcards.repo, {}),
+            pinned=plan.is_pinned,
         ),
         code=plan.code("run_tests"),
     shell:

@@ -10,8 +10,9 @@ from typing import Any, NoReturn
 from .errors import BadInput
 from .files import read_json, to_json, write_file
 from .manifest import compile_manifest, last_words
-from .paths import CANDIDATES, MANIFEST, WORK, folder_of
+from .paths import CANDIDATES, EXPORTS, MANIFEST, WORK, folder_of
 from .plan import Plan
+from .reproduce.summary import reproduction_summary
 from .terminal import Progress, failures, summary
 
 
@@ -42,8 +43,14 @@ class Lifecycle:
             manifest = read_json(MANIFEST)
             if manifest["repos"]:
                 print(summary(manifest), flush=True)
+            if reproduction := manifest.get("reproduction", {}):
+                print(reproduction_summary(reproduction), flush=True)
+            for said in filter(Path.exists, EXPORTS.values()):
+                print(*read_json(said), sep="\n", flush=True)
             if manifest["failed"]:
                 _stop(failures(manifest), 1)
+            if not reproduction.get("holds", True):
+                _stop("The dataset was not reproduced in full.", 1)
         self._end_other_targets(finished=True)
 
     def _end_other_targets(self, *, finished: bool) -> None:

@@ -6,7 +6,9 @@ from typing import Any
 
 from . import __version__
 from .files import link_folder, read_json, remove_folder
-from .paths import CANDIDATES, HOSTS, MANIFEST, RESULTS, SANDBOX, WORK, folder_of
+from .paths import CANDIDATES, EXPORTS, HOSTS, MANIFEST, RESULTS, SANDBOX, WORK, folder_of
+from .reproduce.compare import compare
+from .reproduce.pins import write_pins
 
 FORMAT = 1
 # A PR is finished when it has all three.
@@ -17,6 +19,7 @@ _STEPS = {
     "sandbox": SANDBOX.name,
     "blackhole_hosts": HOSTS.name,
     "manifest": f"../{MANIFEST.name}",
+    **{name: output.name for name, output in EXPORTS.items()},
 }
 
 
@@ -43,7 +46,7 @@ def compile_manifest(settings: dict[str, Any]) -> dict[str, Any]:
             detail = f"Doing nothing would solve it, so it is in {RESULTS / path}."
             rejected.append({**which, "reason": "no_fail_to_pass", "detail": detail, "path": path})
     _publish(published)
-    return {
+    manifest = {
         "format": FORMAT,
         "mergemine": __version__,
         "settings": settings,
@@ -60,6 +63,10 @@ def compile_manifest(settings: dict[str, Any]) -> dict[str, Any]:
         "rejected": sorted(rejected, key=lambda entry: (entry["repo"], -entry["pr"])),
         "failed": failed,
     }
+    write_pins(manifest, {path: task.parent for path, task in published.items()})
+    if "reproduction" in index:
+        manifest["reproduction"] = compare(index["reproduction"], manifest)
+    return manifest
 
 
 def last_words(folder: Path) -> str:

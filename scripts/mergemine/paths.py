@@ -10,6 +10,12 @@ CANDIDATES = WORK / "candidates.json"
 SANDBOX = WORK / "sandbox.json"
 HOSTS = WORK / "blackhole_hosts.json"
 EXAMPLE = WORK / "example"
+DOWNLOADS = WORK / "downloads"
+PINS = RESULTS / "pins"
+DATASET = RESULTS / "dataset"
+SWEBENCH_ROWS = RESULTS / "swebench.jsonl"
+# By target: the lines that it has for the user.
+EXPORTS = {name: WORK / f"{name}.json" for name in ("swebench", "publish")}
 
 
 def clone_of(repo_id: str) -> Path:

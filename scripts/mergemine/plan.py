@@ -12,7 +12,8 @@ from .errors import BadInput, MachineFault
 from .files import digest, read_json
 from .forges.access import Access, find_access
 from .history.source import Source
-from .paths import CANDIDATES, EXAMPLE, MANIFEST, RESULTS, WORK
+from .paths import CANDIDATES, EXAMPLE, EXPORTS, MANIFEST, RESULTS, WORK
+from .reproduce.origin import locate
 
 _PACKAGE = Path(__file__).parent
 _WORDING = ["task/instruction/**/*.py", "ecosystems/**/interface*.py", "ecosystems/needs.py"]
@@ -38,15 +39,22 @@ _CODE = {
     ),
     "gate": (_GATE, []),
     "assemble": ([*_WORDING, *_ASSEMBLY, "task/evidence.py"], []),
-    "manifest": (["manifest.py", "steps/manifest.py"], []),
+    "reproduce": (["reproduce/*.py", "history/*.py", "ecosystems/**/*.py", "steps/reproduce.py"], []),
+    "manifest": (["manifest.py", "reproduce/*.py", "steps/manifest.py"], []),
 }
 
 
 class Plan:
     def __init__(self, workflow_folder: Path, overrides: dict[str, Any]) -> None:
-        self.settings = settings.load([workflow_folder / "config.yaml", Path("config.yaml")], overrides)
+        files = [workflow_folder / "config.yaml", Path("config.yaml")]
+        self.settings = settings.load(files, overrides)
+        self.origin = locate(self.settings["reproduce"]) if self.settings["reproduce"] else None
+        self.is_pinned = bool(self.origin and self.origin.kind == "manifest")
+        if self.origin:
+            # A manifest's settings win over the files', and the command line over both.
+            self.settings = settings.load(files, self.origin.settings | overrides)
         self.sources: dict[str, Source] = {}
-        for text in self.settings["repos"] or [f"./{EXAMPLE}"]:
+        for text in self.settings["repos"] or ([] if self.origin else [f"./{EXAMPLE}"]):
             source = Source.parse(text)
             if self.sources.setdefault(source.id, source) != source:
                 raise BadInput(
@@ -60,7 +68,9 @@ class Plan:
         """A setting's entries by repository ID. Its keys may name a repository as `repos` may."""
         found = {}
         for key, value in self.settings[setting].items():
-            if (name := key if key in self.sources else Source.parse(key).id) in self.sources:
+            name = key if key in self.sources else Source.parse(key).id
+            # A dataset names its own repositories.
+            if name in self.sources or self.origin:
                 found[name] = value
             elif unknown_is_error:
                 raise BadInput(
@@ -78,8 +88,10 @@ class Plan:
         mining = {name: value for name, value in self.settings.items() if not name.startswith("review_")}
         return mining | {
             "repos": list(names.values()),
-            "recipes": {names[name]: recipe for name, recipe in self.recipes.items()},
-            **({"prs": {names[name]: prs for name, prs in self.prs.items()}} if self.prs else {}),
+            "recipes": {names.get(name, name): recipe for name, recipe in self.recipes.items()},
+            **({"prs": {names.get(name, name): prs for name, prs in self.prs.items()}} if self.prs else {}),
+            "reproduce": self.origin and self.origin.name,
+            "clones": [],
         }
 
     @cached_property
@@ -130,5 +142,9 @@ class Plan:
         if MANIFEST.exists():
             manifest = read_json(MANIFEST)
             missing = any(not (RESULTS / task["path"] / "task.toml").exists() for task in manifest["tasks"])
+            missing |= any(not (RESULTS / pin).exists() for pin in manifest.get("checksums", ()))
             if missing or manifest["failed"]:
                 MANIFEST.unlink()
+        for said in EXPORTS.values():
+            said.unlink(missing_ok=True)
+            said.with_suffix(".stderr").unlink(missing_ok=True)

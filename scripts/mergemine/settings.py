@@ -13,6 +13,7 @@ from .bootstrap.recipe import Recipe
 from .ecosystems import LANGUAGES
 from .errors import BadInput
 from .forges.setting import Forges
+from .publish.setting import DatasetName, ImageRepository
 from .verifier.runners import RUNNERS
 
 
@@ -61,6 +62,14 @@ class Settings(BaseModel):
     egress: Literal["deny", "blackhole"] = "deny"
     blackhole_hosts: Hosts = []
     recipes: dict[str, Recipe] = {}
+
+    reproduce: str | None = None
+    clones: Annotated[list[str], BeforeValidator(_as_list)] = []
+
+    dataset_name: DatasetName | None = None
+    hub_dataset: DatasetName | None = None
+    hub_private: bool = True
+    image_repository: ImageRepository | None = None
 
     review_agents: Annotated[
         list[Any], BeforeValidator(lambda v: [v] if isinstance(v, dict) else _as_list(v))

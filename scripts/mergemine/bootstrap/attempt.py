@@ -1,6 +1,8 @@
 """Tries one recipe: lock it, build it, and run the tests with the fix and then without it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from .. import ecosystems
 from ..files import Files, to_json, under
@@ -13,6 +15,7 @@ from ..verifier.patches import line_hashes
 from ..verifier.results import Run
 from ..verifier.spec import Spec
 from .lock import Lock
+from .pinned import record
 from .recipe import Recipe
 from .subject import Subject
 
@@ -31,6 +34,8 @@ class Attempt:
     # The other side is run only once this one is usable.
     pre: Run = field(default_factory=Run)
     lists: Lists = field(default_factory=lambda: Lists([], [], [], []))
+    # What `reproduce` needs to make this attempt again.
+    decided: dict[str, Any] = field(default_factory=dict)
 
     @property
     def usable(self) -> bool:
@@ -58,12 +63,15 @@ class Attempt:
         )
 
 
-def try_recipe(subject: Subject, recipe: Recipe) -> Attempt:
+def try_recipe(
+    subject: Subject, recipe: Recipe, lock: Lock | None = None, left_out: Sequence[str] = ()
+) -> Attempt:
     ecosystem = ecosystems.load(subject.change.language)
     try:
-        lock = ecosystem.lock(subject, recipe)
+        lock = lock or ecosystem.lock(subject, recipe)
         lock = replace(lock, variables=lock.variables | recipe.env)
         spec = _spec(subject, recipe, lock)
+        spec = replace(spec, deselect=list(left_out) or spec.deselect)
         environment = {
             **subject.workshop.environment(lock),
             **under("project", project_files(subject.base_archive, subject.release.tag, spec.install)),
@@ -75,6 +83,7 @@ def try_recipe(subject: Subject, recipe: Recipe) -> Attempt:
     spec, run = observe(spec, subject.gold, launcher)
     log = "\n".join(filter(None, [run.log.decode(errors="replace"), run.error]))
     attempt = Attempt(recipe, "tests", log, environment, spec, run, ecosystem.changed_tests(subject, run))
+    attempt.decided = record(subject, recipe, lock)
     if attempt.usable:
         attempt.spec, attempt.pre, attempt.lists = derive_lists(spec, run, launcher)
     return attempt

@@ -34,6 +34,11 @@ class Workshop:
     def platform(self) -> str:
         return self.sandbox.platform()
 
+    @cached_property
+    def common_packages(self) -> dict[str, Packages]:
+        """Those of every environment, whatever its lock."""
+        return {"tools": self.conda(TOOLS), "verifier": self.conda(VERIFIER_PYTHON)}
+
     def remembered(self, question: Any, answer: Callable[[], T]) -> T:
         """Works an answer out once for all jobs. Both must be JSON, and the question must be complete."""
         key = digest({self.platform: to_json(question)})
@@ -60,8 +65,8 @@ class Workshop:
             "Dockerfile": dockerfile(self.base_image, lock.variables).encode(),
             "variables.json": to_json(lock.variables),
             "conda/install.py": (Path(__file__).parent.parent / "sandbox/conda_install.py").read_bytes(),
-            "conda/tools.json": to_json(self.conda(TOOLS)),
-            "conda/verifier.json": to_json(self.conda(VERIFIER_PYTHON)),
+            "conda/tools.json": to_json(self.common_packages["tools"]),
+            "conda/verifier.json": to_json(self.common_packages["verifier"]),
             "conda/toolchain.json": to_json(lock.toolchain),
             **under("dependencies", {name: text.encode() for name, text in lock.files.items()}),
         }

@@ -46,11 +46,14 @@ class DockerSandbox:
         with daemon_faults():
             return conda_platform(self.api.version()["Arch"])
 
-    def open(self, environment: Files, *, network: bool = False, package_cache: bool = False) -> Launcher:
+    def image(self, environment: Files) -> str:
+        """Builds what is missing, and gives the image's name."""
         with daemon_faults():
             image = self._bootstrap_image(environment)
-            if "project/setup.sh" in environment:
-                image = self._task_image(environment, image)
+            return self._task_image(environment, image) if "project/setup.sh" in environment else image
+
+    def open(self, environment: Files, *, network: bool = False, package_cache: bool = False) -> Launcher:
+        image = self.image(environment)
         variables = json.loads(environment["variables.json"])
 
         def run(launch: Launch) -> Outcome:

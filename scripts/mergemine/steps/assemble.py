@@ -11,7 +11,7 @@ from ..paths import HOSTS
 from ..task.egress import compose_files
 from ..task.gather import gather_evidence
 from ..task.harbor_config import calibration, task_toml
-from ..task.instruction import write_instruction
+from ..task.instruction import Instruction, write_instruction
 from ..verifier.spec import Spec
 from .common import change_in, passed_on, run
 
@@ -22,9 +22,12 @@ def main(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
     lists = passed_on(folder / "gate.json")
     change, git = change_in(folder)
     pull, spec = read_json(folder / "pull.json"), Spec.load(gated / "tests")
-    evidence = gather_evidence(change, git, gated, spec.targets, lists["f2p"], lists["p2p"])
-    needs = ecosystems.load(change.language).needs(evidence)
-    instruction = write_instruction(PullText.from_json(pull["text"]), evidence, needs)
+    if "pinned_instruction" in pull:
+        instruction = Instruction(**pull["pinned_instruction"])
+    else:
+        evidence = gather_evidence(change, git, gated, spec.targets, lists["f2p"], lists["p2p"])
+        needs = ecosystems.load(change.language).needs(evidence)
+        instruction = write_instruction(PullText.from_json(pull["text"]), evidence, needs)
     check_words(instruction.words, max(1, settings["min_problem_statement_words"]))
     facts = {
         "id": f"{folder.parent.name}-{pull['pr']}",

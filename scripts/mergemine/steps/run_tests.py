@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from .. import sandbox
-from ..bootstrap.attempt import Attempt
+from ..bootstrap.attempt import Attempt, try_recipe
+from ..bootstrap.pinned import restore
 from ..bootstrap.search import search
 from ..bootstrap.subject import Subject
 from ..bootstrap.workshop import Workshop
@@ -30,7 +31,8 @@ def main(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
     _clear(folder)
     change.check_supported(subject.merged)
     change.check_parts(git, subject.gold)
-    best, *others = search(subject)
+    pinned = restore(subject, read_json(folder / "pinned.json")) if settings["pinned"] else None
+    best, *others = [try_recipe(subject, *pinned)] if pinned else search(subject)
     _write_logs(folder, best, others)
     found: dict[str, Any] = {"environment_works": best.works}
     try:
@@ -59,6 +61,7 @@ def _derive(folder: Path, subject: Subject, attempt: Attempt) -> dict[str, Any]:
     write_folder(
         folder / "draft", {k: v for part, files in parts.items() for k, v in under(part, files).items()}
     )
+    write_file(folder / "decided.json", to_json(attempt.decided))
     name = subject.workshop.keep(folder.parent.name, attempt.recipe, attempt.environment)
     return {"lists": vars(lists), "unfinished": spec.deselect, "environment": name}
 

@@ -27,7 +27,7 @@ def main(tests: Path) -> None:
             os.chown(folder, 0 if folder.stat().st_uid == UID else -1, -1)
             folder.chmod(0o700)
         with open(SUBMISSION, "rb") as submission:
-            details, run = grade(tests, submission.read(PATCH_LIMIT + 1), _as_agent)
+            details, run = grade(tests, submission.read(PATCH_LIMIT + 1), as_agent)
     except (BrokenTask, MachineFault, OSError) as error:
         sys.exit(f"No reward, since grading itself failed: {error}")
     finally:
@@ -38,7 +38,7 @@ def main(tests: Path) -> None:
     (LOGS / "reward.txt").write_text(f"{details['reward']}\n")
 
 
-def _as_agent(launch: Launch) -> Outcome:
+def as_agent(launch: Launch) -> Outcome:
     return supervise(
         [], launch, _end_agent_processes, env=launch.environ(), user=UID, group=UID, extra_groups=[], cwd="/"
     )
