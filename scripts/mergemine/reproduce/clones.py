@@ -1,9 +1,10 @@
 """Gets a dataset's commits into the run's own clone."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..errors import BadInput
+from ..errors import BadInput, MachineFault
 from ..forges.access import Access
 from ..history.git import Git
 from ..history.source import Source
@@ -45,9 +46,10 @@ def fetch(repo: str, source: Source, commits: set[str]) -> Git:
         _, problem = source.update(clone, Access())
         if problem:
             raise BadInput(problem.removesuffix(" It was mined as it was last fetched."))
-        # Such as the base of a PR to a branch that is gone.
+        # Such as the base of a PR to a branch that is gone. Those that stay missing are reported later.
         for oid in missing(git, commits):
-            source.fetch_commit(clone, Access(), oid)
+            with suppress(MachineFault):
+                source.fetch_commits(clone, [oid], Access())
     return git
 
 
