@@ -1,5 +1,10 @@
 """Runs pytest with the task's settings and reports each result. Python 3.6 and pytest 3.5, or later."""
 
+import gc
+
+# pytest's own start makes no garbage worth looking for. `Reporter` turns collection on again.
+gc.disable()
+
 import configparser
 import os
 import re
@@ -31,6 +36,11 @@ class Reporter:
         self.statuses: Dict[str, List[str]] = {}
         self.units: Dict[str, str] = {}
         self.canaries: List[str] = []
+
+    def pytest_addoption(self) -> None:
+        """Called before any of the project's code loads. Later collections pass over what exists by now."""
+        getattr(gc, "freeze", gc.enable)()
+        gc.enable()
 
     def pytest_sessionstart(self, session: Any) -> None:
         self.session = session
