@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from pathlib import Path
+from string import Template
 from typing import Any
 
 import yaml
@@ -10,6 +12,13 @@ from ..reproduce.clones import repo_id
 from .licences import LicenceFile
 
 ROWS = "swebench/test.jsonl"
+_HARNESS = f"""
+`{ROWS}` has the same tasks as SWE-bench rows. Each names its pushed image by digest.
+
+```sh
+swebench eval {ROWS} --gold
+```
+"""
 _SOURCES = {"issue": "linked issues", "pull_request": "pull requests", "commits": "commit messages"}
 
 
@@ -21,64 +30,19 @@ def card(
     wording = ", ".join(f"{_SOURCES.get(source, _text(source))} ({n})" for source, n in sources.most_common())
     rebuilt = f" They were rebuilt from {_text(settings['reproduce'])}." if settings.get("reproduce") else ""
     table = "\n".join(_table_row(repo, tasks, licences[repo["repo"]]) for repo in manifest["repos"])
-    harness = f"""
-`{ROWS}` has the same tasks as SWE-bench rows. Each names its pushed image by digest.
-
-```sh
-swebench eval {ROWS} --gold
-```
-"""
-    return f"""\
----
-{_metadata(name, licences, has_rows)}---
-
-# {_text(name)}
-
-{len(tasks)} coding tasks in Harbor's format, made from merged pull requests by mergemine \
-{manifest["mergemine"]}.{rebuilt} In each, the real fix scored 1, no change passed none of the fail-to-pass \
-tests, and a search of the environment did not find the fix.
-
-## Run
-
-In this folder:
-
-```sh
-sha256sum --check --quiet SHA256SUMS
-harbor run -p . -a oracle
-```
-{harness * has_rows}
-## Reproduce
-
-This rebuilds and gates every task from `manifest.json` and `pins/`, and reports each difference. It needs \
-no repository, forge or model, only the locked packages. \
-With mergemine {manifest["mergemine"]}, in an empty folder:
-
-```sh
-mergemine run --config reproduce={hub_name or "path/to/this/folder"}
-```
-
-## Provenance
-
-| Repository | Read at | Tasks | Merged | Language | Licence |
-| --- | --- | --- | --- | --- | --- |
-{table}
-
-Of {manifest["funnel"]["prs"]} pull requests, {manifest["funnel"]["candidates"]} had both a fix \
-and tests, and {len(tasks)} passed the gate. Instructions come from {wording}, less what would give the fix away. \
-Images start from `{settings["base_image"]}`, and `egress` is `{settings["egress"]}`. `manifest.json` \
-has each task's pull request, commits and digest.
-
-## Licences
-
-Each task holds a copy of its repository's code and text, which stay under that repository's terms. \
-`licenses/` has the licence files of the tasks' commits. The names above are matched from their wording; \
-the files are what counts. The verifier in each task is mergemine's, under Apache-2.0.
-
-## Limits
-
-Models may have been trained on the fixes of public repositories. The tests prove that the real fix passes, \
-not that every correct fix does.
-""".encode(errors="replace")
+    text = Template(Path(__file__).with_name("card.md").read_text()).substitute(
+        settings | manifest["funnel"],
+        metadata=_metadata(name, licences, has_rows),
+        name=_text(name),
+        count=len(tasks),
+        version=manifest["mergemine"],
+        rebuilt=rebuilt,
+        harness=_HARNESS * has_rows,
+        origin=hub_name or "path/to/this/folder",
+        table=table,
+        wording=wording,
+    )
+    return text.encode(errors="replace")
 
 
 def _metadata(name: str, licences: dict[str, list[LicenceFile]], has_rows: bool) -> str:
