@@ -139,6 +139,19 @@ def test_a_private_repository_without_the_right_token(serve, project, monkeypatc
         Source.parse(f"{reading.server.url}/{NAME}").head(reading.access)
 
 
+def test_a_fetch_that_fails_leaves_the_clone_as_it_was(serve, project, tmp_path, monkeypatch):
+    reading = serve("github", project)
+    server, source = reading.server, Source.parse(f"{reading.server.url}/{NAME}")
+    git, _ = source.update(tmp_path / "clone", reading.access)
+    answer = server.answer
+    # Only a fetch asks for the branches.
+    monkeypatch.setattr(server, "answer", lambda r: (502, "", {}) if b"ref-prefix" in r.body else answer(r))
+    for _ in range(2):
+        with pytest.raises(MachineFault, match="502"):
+            source.update(tmp_path / "clone", reading.access)
+    assert git.text("rev-parse", "HEAD") == project.pulls[1].landing
+
+
 def test_a_token_with_a_line_break_is_not_shown(serve, project, monkeypatch):
     reading = serve("gitlab", project)
     monkeypatch.setenv("GITLAB_TOKEN", "first\nsecond")

@@ -25,6 +25,8 @@ SAID = "Empty input crashes."
         "<!-- readthedocs-preview calc start -->\n----\nPreview: here\n<!-- readthedocs-preview calc end -->",
         "<!-- Reviewable:start -->\nThis change is reviewable\n<!-- Reviewable:end -->",
         "[![Open it](https://ci.example/badge.svg)](https://ci.example/12)",
+        "Possibly related to #12.\nUpstream issue: https://github.com/a/b/issues/3",
+        "**Is it breaking?** (tick one)",
         "https://github.com/user-attachments/assets/0fdc22dd",
     ],
 )
@@ -50,6 +52,18 @@ def test_one_comment_of_a_tool_takes_nothing_with_it():
     assert issue_body(f"<!-- coderabbit: ignore -->\n{SAID}\n<!-- Say more. -->") == SAID
 
 
+def test_how_it_was_checked_goes_from_a_pull_request_but_not_from_an_issue():
+    text = f"{SAID}\n\n### Validation\n\nIt lets -1 through."
+    assert statement(PullText([], "T", text)) == f"# T\n\n{SAID}"
+    assert issue_body(text) == text
+
+
+def test_an_issue_that_is_only_a_title_gives_way_to_a_fuller_description():
+    issues = [Issue(1, "Bug", "### Description\n\n_No response_")]
+    assert statement(PullText([], "Guard it", SAID, issues)) == f"# Guard it\n\n{SAID}"
+    assert statement(PullText([], "Guard it", "", issues)) == "# Bug"
+
+
 def test_a_checklist_of_demands_is_the_problem():
     text = "### Acceptance criteria\n- [ ] Zero is allowed\n- [x] So is -1\n\n### Checklist\n- [x] I searched"
     assert issue_body(text) == "### Acceptance criteria\n\n- Zero is allowed\n- So is -1"
@@ -59,6 +73,7 @@ def test_the_repository_s_own_template_is_taken_out(tmp_path):
     form = (
         "\ufeffTell us everything, or we close it.\r\n\r\n### Problem\r\n\r\nWhat did you run?\r\n\r\n"
         "```\r\nimport calc\r\n```\r\n\r\n### More\r\n\r\nAnything else goes here.\r\n"
+        "\r\nEnvironment:\r\n\r\n- Python version:\r\n"
     )
     repo = Repo(tmp_path / "repo", {".github/ISSUE_TEMPLATE/bug é.md": form, ".github/notes.md": SAID})
     body = form[1:].replace("run?", f"run?\r\n{SAID}")

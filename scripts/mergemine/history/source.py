@@ -112,10 +112,19 @@ class Source:
             git("init", "--quiet", "--bare", "--template=")
             git("symbolic-ref", "HEAD", "refs/mined")
         # The mark is absent while git works, so a clone that a kill left with lock files is made anew.
+        was_complete = (clone / "complete").exists()
         (clone / "complete").unlink(missing_ok=True)
         references = ["+HEAD:refs/mined", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
         options = ["--quiet", "--prune", "--update-head-ok", "--update-shallow", "--no-write-fetch-head"]
-        self._ask(access, "fetch", *options, "--no-auto-gc", self.location, *references, GIT_DIR=str(clone))
+        try:
+            self._ask(
+                access, "fetch", *options, "--no-auto-gc", self.location, *references, GIT_DIR=str(clone)
+            )
+        except (BadInput, MachineFault):
+            # git gave up in good order, and the tasks of earlier runs still need this clone.
+            if was_complete and not any(clone.rglob("*.lock")):
+                (clone / "complete").touch()
+            raise
         if (clone / "shallow").exists():
             raise BadInput(
                 f"{self.name} is a shallow clone, so the bases of its pull requests are unknown. "

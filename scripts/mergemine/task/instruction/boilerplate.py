@@ -20,6 +20,10 @@ ANSWER = re.compile(
     r"|(?:possible|suggested|proposed|potential) (?:fix(?:es)?|patch)|files (?:changed|modified)",
     re.I,
 )
+# The same in a PR, though an issue may have its problem there.
+PROOF = re.compile(
+    r"(?:local |manual )?(?:tests?|testing|validation|verification)|how to (?:test|verify)", re.I
+)
 # Under these, a checklist is the author's own list of what is wanted.
 DEMANDS = re.compile(r"acceptance criteria|requirements|tasks?|to ?do|goals?|expected(?: \w+)?", re.I)
 # How the first choice of a form reads.
@@ -34,14 +38,8 @@ LINE = re.compile(
     r"|thanks?(?: you)? for (?:opening|submitting|contributing|sending|your contribution)\b"
     r"|before (?:submitting|creating|merging) (?:a|the|your) (?:pr|pull request)\b"
     r"|add any other context |if applicable, add screenshots|please include a summary of the change"
-    r"|please delete options that |\W{0,3}documentation preview\b|https://github\.com/user-attachments/\S+$"
+    r"|please (?:delete options that|remove this line) |\W{0,3}documentation preview\b|https://github\.com/user-attachments/\S+$"
     r"|/(?:label ~|(?:un)?assign(?:_reviewer)?(?: @|$)|milestone |(?:kind|area|sig|priority) [\w/-]+$)",
-    re.I,
-)
-# In the comments that stand before and after what a bot has added.
-TOOL = re.compile(
-    r"readthedocs-preview|coderabbit|reviewable|ellipsis_hidden|cursor_summary|greptile_comment"
-    r"|devin-review-badge|auto-generated description|codesmith|issue-number",
     re.I,
 )
 # A picture cannot be fetched from inside a task.

@@ -11,6 +11,11 @@ from mergemine.task.instruction.secrets import Secrets, squeeze
 _PASSES = 8
 _SENTENCE_START = re.compile(r"(?<=[.!?] )(?<!e\.g\. )(?<!i\.e\. )(?=[A-Z`*])|(?<=\n)(?=.)")
 _PATH = re.compile(r"\w++(?:(?:[./-]|::)\w++)*+(?:\[[^\[\]\n]{0,200}+\])?")
+_ONLY_POINTS = re.compile(
+    rf"(?:[-*] )?(?:(?:\w++ ){{0,2}}\w++:|(?:\w++ )?(?:related to|addressing|duplicate of))"
+    rf" {re.escape(GAP)}\.?",
+    re.I,
+)
 _ABOUT_NEW_TESTS = re.compile(r"\b(?:add(?:s|ed)?|new|updated?|cover(?:s|ed)?|regression|see)\b", re.I)
 
 
@@ -50,7 +55,7 @@ def _prose(paragraph: str, secrets: Secrets) -> str:
         new = without_references(line.removesuffix("\r"), secrets.data)
         if new == old.removesuffix("\r"):
             lines.append(old)
-        elif re.search(r"[^\W\d]", new):
+        elif re.search(r"[^\W\d]", new) and not _ONLY_POINTS.fullmatch(new.strip()):
             lines.append(new.rstrip())
     return "\n".join(lines)
 

@@ -6,38 +6,43 @@ from itertools import groupby
 
 from mergemine.task.instruction import boilerplate
 from mergemine.task.instruction.blocks import ITEM, Block, blocks, closed
+from mergemine.task.instruction.comments import without_comments
 
-_HEADING = re.compile(r"(#{1,6}) +(\S.*)|\*\*([^*]{1,80})\*\*:?$")
+_HEADING = re.compile(r"(#{1,6}) +(\S.*)|\*\*([^*]{1,80})\*\*:?(?: \([^()]{1,40}\))?$")
 _CHECKBOX = re.compile(r"[ \t]*+(?:(?:[-*+]|\d{1,3}\.) +\[ ?[xX]? ?\]|\[[ xX]\] )")
-_COMMENT_OR_SPAN = re.compile(r"`[^`\n]{1,200}+`|<!--")
 _CODE_LIKE = re.compile(r"[ \t]|.*(?:[{};]$| = )|(?:def|class|import|from \S+ import|func|fn) |[@|>#<+-]|===")
 # A line whose next word would have passed this column was broken by an editor, not by its author.
 _WRAPPED = 66
 
 
-def tidy(text: str, template: Container[str] = ()) -> str:
+def tidy(text: str, template: Container[str] = (), *, is_issue: bool = True) -> str:
     """`template` holds the lines of the repository's own templates."""
-    text = _without_comments(text.replace("\r\n", "\n").replace("\0", ""))
-    parts: list[str] = []
+    text = without_comments(text.replace("\r\n", "\n").replace("\0", ""))
+    sections: list[list[str]] = [[]]
     skipping, name = 0, ""
     for block in _headings_apart(text):
-        if heading := block.kind == "prose" and _HEADING.fullmatch(
-            boilerplate.without_markup(block.text).rstrip()
-        ):
-            level = len(heading[1] or "#######")
-            name = _name(heading)
+        line = boilerplate.without_markup(block.text).rstrip() if block.kind == "prose" else ""
+        if heading := _HEADING.fullmatch(line):
+            level, name = len(heading[1] or "#######"), _name(heading)
             if not skipping or level <= skipping:
-                skipping = level if boilerplate.ANSWER.fullmatch(name) else 0
+                is_proof = not is_issue and boilerplate.PROOF.fullmatch(name)
+                skipping = level if is_proof or boilerplate.ANSWER.fullmatch(name) else 0
             if not skipping and not boilerplate.FORM.fullmatch(name) and not boilerplate.LINE.match(name):
                 # The first two levels are the instruction's own.
-                parts.append("#" * (3 - level) + heading[0])
+                sections += [["#" * (3 - level) + line], []]
         elif skipping or block.kind == "blank":
             continue
         elif block.kind == "prose":
-            parts.append(_paragraph(block.text, template, bool(boilerplate.DEMANDS.fullmatch(name))))
+            sections[-1] += _paragraph(block.text, template, bool(boilerplate.DEMANDS.fullmatch(name)))
+            sections[-1].append("")
         elif not _is_unfilled(block.text):
-            parts.append(closed(block.text))
-    return "\n\n".join(filter(None, parts))
+            sections[-1] += [closed(block.text), ""]
+    for lines in sections[::2]:
+        # A template's label with nothing after it.
+        while lines and (not lines[-1] or lines[-1].strip() in template):
+            lines.pop()
+    paragraphs = ("\n".join(group) for lines in sections for said, group in groupby(lines, bool) if said)
+    return "\n\n".join(paragraphs)
 
 
 def without_empty_sections(text: str) -> str:
@@ -53,29 +58,6 @@ def without_empty_sections(text: str) -> str:
     return "\n\n".join(
         closed(block.text) if block.kind == "code" else block.text.rstrip() for block in reversed(kept)
     )
-
-
-def _without_comments(text: str) -> str:
-    """Two comments that mark a tool's insertion go with all between them."""
-    code = bytearray()
-    for block in blocks(text):
-        code += bytes([block.kind == "code"]) * len(block.text)
-    parts, start, position = [], 0, 0
-    opened: dict[str, int] = {}
-    while match := _COMMENT_OR_SPAN.search(text, position):
-        position = match.end()
-        if match[0] == "<!--" and not code[match.start()]:
-            end = text.find("-->", position)
-            if end < 0:
-                break
-            parts.append(text[start : match.start()])
-            if tool := boilerplate.TOOL.search(text, position, min(end, position + 100)):
-                if (first := opened.pop(tool[0].lower(), None)) is None:
-                    opened[tool[0].lower()] = len(parts)
-                else:
-                    del parts[first:]
-            start = position = end + 3
-    return "".join(parts) + text[start:]
 
 
 def _headings_apart(text: str) -> Iterator[Block]:
@@ -105,7 +87,7 @@ def _is_unfilled(code: str) -> bool:
     return first.startswith(("```", "~~~")) and bool(is_form or not said)
 
 
-def _paragraph(prose: str, template: Container[str], keep_checklist: bool) -> str:
+def _paragraph(prose: str, template: Container[str], keep_checklist: bool) -> list[str]:
     """With each wrapped sentence or list item on one line."""
     lines: list[list[str]] = []
     in_checkbox = False
@@ -121,14 +103,13 @@ def _paragraph(prose: str, template: Container[str], keep_checklist: bool) -> st
             lines[-1].append(line.lstrip())
         else:
             lines.append([line])
-    return "\n".join(map(" ".join, lines))
+    return list(map(" ".join, lines))
 
 
 def _is_prompt(line: str, template: Container[str]) -> bool:
     """A template's short labels and its questions stay, since the answers lean on them."""
-    return line.strip() in template and not (
-        line.rstrip("*_ ").endswith((":", "?")) and len(line.split()) <= 12
-    )
+    is_label = line.rstrip("*_ ").endswith((":", "?")) and len(line.split()) <= 12 and not ITEM.match(line)
+    return line.strip() in template and not is_label
 
 
 def _continues(previous: list[str], line: str) -> bool:

@@ -44,18 +44,21 @@ def _choose(text: PullText, secrets: Secrets) -> Statement:
     for statement in cleaned:
         if _words(statement):
             break
-    if statement.source == "pull_request" and not statement.sections[0].body:
-        # Where the description is only a title, the explanation is often in the commits.
-        commits = next(cleaned)
-        return commits if _words(commits) > 2 * _words(statement) else statement
+    # Where there is only a title, the explanation is often in the next source.
+    for other in cleaned:
+        if any(section.body for section in statement.sections):
+            break
+        if _words(other) > 2 * _words(statement):
+            statement = other
     return statement
 
 
 def _clean(statement: Statement, secrets: Secrets, template: set[str]) -> Statement:
+    is_issue = statement.source == "issue"
     sections = [
         Section(
             squeeze(strip_leaks(squeeze(section.title), secrets)),
-            without_empty_sections(strip_leaks(tidy(section.body, template), secrets)),
+            without_empty_sections(strip_leaks(tidy(section.body, template, is_issue=is_issue), secrets)),
         )
         for section in statement.sections
     ]
