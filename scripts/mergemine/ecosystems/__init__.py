@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # Each language's module, whose `Language` serves it, and the endings of its code files.
 LANGUAGES = {
     "python": (".py", ".pyx"),
+    "go": (".go",),
 }
 
 

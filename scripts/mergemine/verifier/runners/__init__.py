@@ -10,6 +10,7 @@ from ..spec import BrokenTask, Spec
 RUNNERS = {
     "pytest": "pytest",
     "unittest": "unittest",
+    "go": "go",
 }
 
 

@@ -1,0 +1,123 @@
+"""The modules and packages of one commit. Folders are relative, and the root is "."."""
+
+import posixpath
+import re
+from functools import cache, cached_property
+
+from ...history.git import Tree
+from .manifests import Manifest
+
+# The imports come before any other declaration.
+_FIRST_DECLARATION = re.compile(rb"^(?:func|type|var|const)\b", re.MULTILINE)
+_IMPORT = re.compile(r'^[ \t]*(?:import[ \t]*\(?[ \t]*)?(?:[\w.]+ +)?"(\w[\w./~+-]*)"', re.MULTILINE)
+# Generators and lists of tools, which no test builds.
+_NEVER_BUILT = re.compile(r"^//\s*(?:go:|\+)build +(?:ignore|tools?|generate|mage)\s*$", re.MULTILINE)
+_IGNORED = re.compile(r"(?:^|/)(?:testdata/|vendor/|[._][^/])")
+
+
+def folder_of(path: str) -> str:
+    return posixpath.dirname(path) or "."
+
+
+def inside(folder: str, name: str) -> str:
+    return posixpath.normpath(f"{folder}/{name}")
+
+
+def upwards(folder: str) -> list[str]:
+    return [folder] if folder == "." else [folder, *upwards(folder_of(folder))]
+
+
+def is_standard(import_path: str) -> bool:
+    return "." not in import_path.partition("/")[0]
+
+
+def is_under(import_path: str, module: str) -> bool:
+    return f"{import_path}/".startswith(f"{module}/")
+
+
+class Modules:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+
+    @cached_property
+    def go_files(self) -> list[str]:
+        """Those that the go command sees."""
+        return [path for path in self.tree.entries if path.endswith(".go") and not _IGNORED.search(path)]
+
+    @cached_property
+    def imports(self) -> dict[str, list[str]]:
+        return self.read_imports(self.go_files)
+
+    def read_imports(self, paths: list[str]) -> dict[str, list[str]]:
+        heads = (
+            _FIRST_DECLARATION.split(content, maxsplit=1)[0].decode(errors="replace")
+            for content in self.tree.read_all(paths)
+        )
+        return {
+            path: _IMPORT.findall(head)
+            for path, head in zip(paths, heads, strict=True)
+            if not _NEVER_BUILT.search(head)
+        }
+
+    def manifest(self, folder: str, name: str = "go.mod") -> Manifest:
+        return Manifest(self.tree.text(inside(folder, name)))
+
+    def nearest(self, folder: str, name: str = "go.mod") -> str | None:
+        return next((above for above in upwards(folder) if inside(above, name) in self.tree), None)
+
+    def root(self, folder: str) -> str:
+        """The folder of the module that holds a package."""
+        return self.nearest(folder) or "."
+
+    def import_path(self, folder: str) -> str:
+        root = self.root(folder)
+        return inside(self.manifest(root).module, posixpath.relpath(folder, root))
+
+    def workspace(self, root: str) -> str | None:
+        """The folder of the go.work that uses this module."""
+        folder = self.nearest(root, "go.work")
+        return folder if folder and root in self.manifest(folder, "go.work").local_folders(folder) else None
+
+    def is_vendored(self, root: str) -> bool:
+        return inside(self.workspace(root) or root, "vendor/modules.txt") in self.tree
+
+    def family(self, root: str) -> list[str]:
+        """This module's folder, and those of the others that it is built with."""
+        found = [root]
+        if workspace := self.workspace(root):
+            found += self.manifest(workspace, "go.work").local_folders(workspace)
+        found += [other for folder in found for other in self.manifest(folder).local_folders(folder)]
+        return [folder for folder in dict.fromkeys(found) if inside(folder, "go.mod") in self.tree]
+
+    def manifests(self, root: str) -> dict[str, str]:
+        """The files that decide what a module depends on."""
+        paths = [inside(folder, name) for folder in self.family(root) for name in ("go.mod", "go.sum")]
+        if workspace := self.workspace(root):
+            paths += [inside(workspace, "go.work"), inside(workspace, "go.work.sum")]
+        return {path: self.tree.text(path) for path in paths if path in self.tree}
+
+    def outside_imports(self, root: str) -> set[str]:
+        """What a module and its tests import from beyond the repository."""
+        family = self.family(root) or [root]
+        own = [self.manifest(folder).module for folder in family]
+        required = [module for folder in family for module in self.manifest(folder).requirements]
+        found = {
+            name
+            for path, names in self.imports.items()
+            if (home := self.root(folder_of(path))) == root or (home in family and not is_test(path))
+            for name in names
+        }
+
+        def provider(name: str) -> str:
+            return max((module for module in own + required if is_under(name, module)), key=len, default="")
+
+        return {name for name in found if provider(name) not in own or not provider(name)}
+
+
+def is_test(path: str) -> bool:
+    return path.endswith("_test.go")
+
+
+@cache
+def modules(tree: Tree) -> Modules:
+    return Modules(tree)

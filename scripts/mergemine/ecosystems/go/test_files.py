@@ -1,0 +1,106 @@
+"""Which Go files are tests, which packages to run, and which tests a PR changes."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from ...history.change import Edit
+from ...history.git import Tree
+from ...verifier.globs import Globs, literal
+from ...verifier.results import Run
+from .modules import Modules, folder_of, is_test, is_under, modules, upwards
+
+if TYPE_CHECKING:
+    from ...bootstrap.subject import Subject
+
+_ALWAYS = [
+    *("**/*_test.go", "**/*.golden"),
+    *(f"**/{name}/**" for name in ("testdata", "test-fixtures", "_testdata", "__snapshots__", ".snapshots")),
+]
+_IS_ALWAYS = Globs(_ALWAYS)
+# Folders of helpers and data, unless shipped code imports them.
+_HELPER = re.compile(
+    r"(?:.*/)?(?:_?tests?|testing|e2e|_?fixtures?|mocks?|test[-_]?(?:util|help|lib|support|case|fixture)\w*)"
+    r"|(?:.*/)?internal/(?:assert|require|test\w+|\w+test)"
+)
+# Any other may be a library for its users' tests.
+_NEVER_SHIPPED = re.compile(r"tests?|e2e|(?:.*/)?(?:internal/.*|_?fixtures?)")
+# gofmt starts each declaration, and nothing else, in the first column.
+_DECLARATION = re.compile(r"^(?=(?:func|type|var|const|import)\b|//)", re.MULTILINE)
+_TEST_FUNCTION = re.compile(r"func +(?!TestMain\b)((?:Test|Fuzz|Example)(?![a-z])\w*)\(")
+
+
+def test_paths(edits: list[Edit], merged: Tree) -> list[str]:
+    paths = [edit.path for edit in edits if edit.path not in _IS_ALWAYS]
+    helpers = helper_folders(paths, Modules(merged))
+    in_helper = Globs(f"{literal(folder)}/**" for folder in helpers)
+    if all(path in in_helper for path in paths if path.endswith(".go")):
+        helpers = [folder for folder in helpers if _NEVER_SHIPPED.fullmatch(folder)]
+    return [*_ALWAYS, *(f"{literal(folder)}/**" for folder in helpers), "!**/vendor/**/*_test.go"]
+
+
+def helper_folders(paths: list[str], tree: Modules) -> list[str]:
+    """The folders above these paths that only tests use."""
+    above = {folder for parent in set(map(folder_of, paths)) for folder in upwards(parent)}
+    named = sorted(f for f in above if _HELPER.fullmatch(f) and "vendor" not in f.split("/"))
+    if not named:
+        return []
+    shipped = {
+        name
+        for path, names in tree.imports.items()
+        if not is_test(path) and not any(map(_HELPER.fullmatch, upwards(folder_of(path))))
+        for name in names
+    }
+
+    def is_shipped(folder: str) -> bool:
+        own = tree.import_path(folder)
+        # With no go.mod, the start of the import path is not known.
+        return any(
+            is_under(name, own) or (own.startswith("/") and f"{own}/" in f"{name}/") for name in shipped
+        )
+
+    return [folder for folder in named if not is_shipped(folder)]
+
+
+def targets(subject: Subject) -> list[str]:
+    """The packages whose test files change; or, when only helpers and data do, the packages that use them."""
+    tree = modules(subject.merged)
+    test_files = [path for path in tree.go_files if is_test(path)]
+    tested = set(map(folder_of, test_files))
+    changed = [edit.path for edit in subject.change.tests]
+    chosen = {folder_of(path) for path in set(changed).intersection(test_files)}
+    for path in (path for path in changed if path not in test_files):
+        is_beside = "testdata/" in path or path.endswith(".golden")
+        if is_beside or not chosen:
+            chosen.update([folder for folder in upwards(folder_of(path)) if folder in tested][:1])
+    if not chosen:
+        helpers = {tree.import_path(folder_of(path)) for path in changed}
+        chosen = {folder_of(path) for path in test_files if helpers.intersection(tree.imports.get(path, ()))}
+    if not chosen:
+        chosen = tested.intersection(folder_of(edit.path) for edit in subject.change.source)
+    if subject.whole_suite:
+        roots = set(map(tree.root, chosen))
+        chosen |= {folder for folder in tested if tree.root(folder) in roots}
+    return sorted(chosen)
+
+
+def changed_tests(subject: Subject, run: Run) -> set[str]:
+    found, absent = set(), set()
+    tree = modules(subject.merged)
+    for path in (edit.path for edit in subject.change.tests if is_test(edit.path)):
+        old, new = test_functions(subject.base.text(path)), test_functions(subject.merged.text(path))
+        names = {name for name, text in new.items() if old.get(name) != text}
+        found |= {
+            test
+            for test, unit in run.units.items()
+            if unit == folder_of(path) and test.partition("::")[2].partition("/")[0] in names
+        }
+        absent |= {f"{tree.import_path(folder_of(path))}::{name}" for name in names if name[0] != "E"}
+    # Tests that a build constraint leaves out have not passed. An example with no output never runs.
+    return found or absent or set(run.units)
+
+
+def test_functions(source: str) -> dict[str, str]:
+    declarations = _DECLARATION.split(source)
+    return {found[1]: text.strip() for text in declarations if (found := _TEST_FUNCTION.match(text))}
