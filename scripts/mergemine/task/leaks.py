@@ -12,6 +12,8 @@ from .evidence import DISTINCTIVE_LENGTH, Evidence
 MOST_MARKS = 300
 # What is left of a line in compiled code.
 _LITERAL = re.compile(rb"""["'`]([^"'`\\{}%$\n]{20,})""")
+# A class file keeps the names of its members too.
+_JAVA_MEMBER = re.compile(rb"^(?:public|protected|private|static) [^=(]*?\b(\w{8,}) ?[(=;]")
 
 
 def check_no_leak(evidence: Evidence, launcher: Launcher) -> None:
@@ -19,6 +21,8 @@ def check_no_leak(evidence: Evidence, launcher: Launcher) -> None:
     lines = [line[:300] for line in lines if line[:300] not in evidence.base]
     literals = {text for line in lines for text in _LITERAL.findall(line) if text not in evidence.base}
     source = [file for file in evidence.source if file.after][:MOST_MARKS]
+    java = (line for file in source if file.path.endswith(".java") for line in file.added_lines())
+    literals |= {name for line in java for name in _JAVA_MEMBER.findall(line) if name not in evidence.base}
     job = {
         "lines": _texts(lines),
         "literals": _texts(sorted(literals)),

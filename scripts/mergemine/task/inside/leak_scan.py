@@ -117,6 +117,8 @@ class Scan:
         packed = [f"*{ending}" for ending in ZIPS + TARS]
         paths = ripgrep([WORKSPACE], ["*.pyc", "HEAD", *packed], "--files")
         paths += ripgrep(SEARCHED[1:], ["HEAD", *packed, *(f"{name}pyc" for name in named)], "--files")
+        # Maven bundles libraries that are projects in their own right.
+        paths += ripgrep(["/opt/toolchain/opt"], ["*.jar"], "--files")
         if marks := b"\n".join(self.lines + self.literals):
             search = ("--files-with-matches", "--fixed-strings", "--file=-")
             paths += ripgrep(SEARCHED, [], *search, stdin=marks)
