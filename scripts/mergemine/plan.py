@@ -34,7 +34,7 @@ _CODE = {
         [],
     ),
     "run_tests": (
-        [*_TESTS, "history/archive.py", "history/change.py", "steps/run_tests.py"],
+        [*_TESTS, "ecosystems/**/*.java", "history/archive.py", "history/change.py", "steps/run_tests.py"],
         _WORDING + _ASSEMBLY + _GATE,
     ),
     "gate": (_GATE, []),

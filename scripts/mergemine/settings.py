@@ -90,6 +90,11 @@ class Settings(BaseModel):
             for field, known in (("language", LANGUAGES), ("runner", RUNNERS)):
                 if getattr(recipe, field) not in ("", *known):
                     raise ValueError(f"recipes.{repo}.{field} must be one of {', '.join(known)}")
+            by_hand = recipe.language == "custom" or recipe.runner == "junit-xml"
+            if (by_hand or recipe.test_command or recipe.canary) and not (
+                recipe.test_command and recipe.canary
+            ):
+                raise ValueError(f"recipes.{repo} needs both test_command and canary (see docs/junit-xml.md)")
             for name, value in recipe.env.items():
                 if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or not value.isprintable():
                     raise ValueError(f"recipes.{repo}.env.{name} needs a plain name and a value of one line")

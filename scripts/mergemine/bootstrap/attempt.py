@@ -92,6 +92,9 @@ def try_recipe(
 def _spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
     ecosystem, change = ecosystems.load(subject.change.language), subject.change
     spec = ecosystem.spec(subject, recipe, lock)
+    if recipe.test_command:
+        commands = {"test_command": recipe.test_command, "canary": recipe.canary}
+        spec = replace(spec, runner="junit-xml", settings=commands)
     protected = [*change.test_paths, *spec.protected]
     return replace(
         spec,

@@ -20,6 +20,8 @@ class Recipe:
     build_inputs: list[str] = field(default_factory=list)
     runner: str = ""
     test_args: list[str] = field(default_factory=list)
+    test_command: str = ""
+    canary: str = ""
     env: dict[str, str] = field(default_factory=dict)
     test_paths: list[str] = field(default_factory=list)
     source_paths: list[str] = field(default_factory=list)

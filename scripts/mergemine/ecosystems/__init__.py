@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 LANGUAGES = {
     "python": (".py", ".pyx"),
     "go": (".go",),
+    "java": (".java",),
+    # Only a recipe chooses it.
+    "custom": (),
 }
 
 

@@ -14,6 +14,7 @@ _NETWORK = re.compile(
     rb"|network timeout|Network is unreachable|CERTIFICATE_VERIFY_FAILED|error decoding response body"
     rb"|HTTP status server error|429 Too Many|401 Unauthorized|407 Proxy|lack of valid authentication"
     rb"|dial tcp|i/o timeout|TLS handshake timeout|x509: certificate|Get \"http.*EOF"
+    rb"|Could not transfer artifact (?!.*\b403\b)"
     rb"|50[0234] (?:Internal|Bad Gateway|Service Unavailable|Gateway)",
     re.IGNORECASE,
 )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..verifier.launch import Launch
 from ..verifier.layout import JOB
+from .host_maven import maven_settings
 
 PROXIES = [
     case(f"{kind}_proxy") for kind in ("http", "https", "all", "no") for case in (str.lower, str.upper)
@@ -36,6 +37,7 @@ def host_files(folder: str, default_ca: str | None = None) -> dict[str, bytes]:
     pip = configparser.ConfigParser(interpolation=None, strict=False)
     pip.read([*map(os.path.expanduser, _PIP_FILES), os.environ.get("PIP_CONFIG_FILE", "")])
     variables = _go_settings()
+    variables |= maven_settings()
     for option in ("index-url", "extra-index-url"):
         name = option.upper().replace("-", "_")
         if value := os.environ.get(f"PIP_{name}") or pip.get("global", option, fallback=""):

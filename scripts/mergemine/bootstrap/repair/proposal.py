@@ -10,8 +10,8 @@ from ... import settings
 from ...errors import BadInput
 from ..recipe import Recipe
 
-# These decide what a PR's fix and tests are, which is settled before any recipe is tried.
-FIXED = ("language", "test_paths", "source_paths")
+# These decide what a PR's fix and tests are, and who reports on them. That is not a model's to say.
+FIXED = ("language", "test_paths", "source_paths", "test_command", "canary")
 LONGEST = 4000
 # Lists whose order means nothing, and which differ between PRs as their manifests do.
 _SETS = ("tools", "dependencies", "build_dependencies", "build_inputs")

@@ -11,6 +11,8 @@ RUNNERS = {
     "pytest": "pytest",
     "unittest": "unittest",
     "go": "go",
+    "maven": "maven",
+    "junit-xml": "junit_xml",
 }
 
 
