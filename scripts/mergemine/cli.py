@@ -27,7 +27,7 @@ def main() -> None:
     )
     parser.add_argument("--version", action="version", version=f"mergemine {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
-    run = commands.add_parser(
+    commands.add_parser(
         "run",
         help="mine repositories",
         usage="mergemine run [snakemake arguments]",
@@ -37,21 +37,40 @@ def main() -> None:
     )
     grade = commands.add_parser(
         "grade",
-        help="score a patch against a task",
-        description="Prints the reward details as JSON. Exits 0 on any verdict, and 1 when there is none.",
+        help="score a patch against a task, or predictions against a dataset",
+        usage="%(prog)s [options] TASK_DIR PATCH\n       %(prog)s [options] DATASET PREDICTIONS",
+        description="Prints the reward details, or a summary of them, as JSON. "
+        "Exits 0 on any verdict, and 1 when one is missing.",
     )
-    grade.add_argument("task", type=Path, metavar="TASK_DIR")
+    grade.set_defaults(act=_grade)
+    grade.add_argument("task", type=Path, metavar="TASK_DIR", help="one task, or a folder of them")
     grade.add_argument(
-        "patch", type=Path, metavar="PATCH", help="a diff against the base; empty for no change"
+        "patch",
+        type=Path,
+        metavar="PATCH",
+        help="a diff against the base, empty for no change; or SWE-bench predictions",
     )
     grade.add_argument("--sandbox", choices=("auto", "local", "docker"), default="auto")
-    grade.add_argument("--log", type=Path, metavar="FILE", help="write the tests' output here")
-    for command in (run, grade):
+    grade.add_argument("--log", type=Path, metavar="FILE", help="for one task: write the tests' output here")
+    grade.add_argument(
+        "--output", type=Path, metavar="FILE", help="for a dataset: its verdicts (PREDICTIONS.graded.jsonl)"
+    )
+    grade.add_argument("--jobs", type=int, metavar="N", help="for a dataset: how many at once (one per core)")
+    cache = commands.add_parser("cache", help="show or free built environments and downloads")
+    cache.set_defaults(act=_cache)
+    cache.add_argument("--free", action="store_true", help="remove all that no run is using")
+    for command in commands.choices.values():
         command.add_argument("--version", action="version", version=f"mergemine {__version__}")
     if parser.parse_known_args()[0].command == "run":
         _run(sys.argv[sys.argv.index("run") + 1 :])
-    else:
-        _grade(parser.parse_args())
+    arguments = parser.parse_args()
+    try:
+        arguments.act(arguments)
+    except (BadInput, MachineFault, OSError) as error:
+        sys.exit(f"mergemine {arguments.command}: {error}")
+    except KeyboardInterrupt:
+        # The sandboxes end with us, and no thread need be waited for.
+        os._exit(130)
 
 
 def _run(arguments: list[str]) -> None:
@@ -66,16 +85,30 @@ def _run(arguments: list[str]) -> None:
 
 
 def _grade(arguments: argparse.Namespace) -> None:
-    from .grading import grade
+    from .grading import grade_with_log
     from .verifier.patches import PATCH_LIMIT
 
-    try:
-        with arguments.patch.open("rb") as patch:
-            details, log = grade(arguments.task, patch.read(PATCH_LIMIT + 1), arguments.sandbox)
-        if arguments.log:
-            arguments.log.write_bytes(log)
-    except (BadInput, MachineFault, OSError) as error:
-        sys.exit(f"No reward: {error}")
-    print(json.dumps(details, indent=1), flush=True)
-    # rattler's threads can crash an interpreter that is shutting down.
-    os._exit(0)
+    if not any((arguments.task / part).exists() for part in ("environment", "task.toml")):
+        return _grade_dataset(arguments)
+    with arguments.patch.open("rb") as patch:
+        details, log = grade_with_log(arguments.task, patch.read(PATCH_LIMIT + 1), arguments.sandbox)
+    if arguments.log:
+        arguments.log.write_bytes(log)
+    print(json.dumps(details, indent=1))
+
+
+def _grade_dataset(arguments: argparse.Namespace) -> None:
+    from .grading.bulk import grade_all
+
+    output = arguments.output or arguments.patch.with_name(f"{arguments.patch.stem}.graded.jsonl")
+    jobs = max(1, arguments.jobs or os.cpu_count() or 1)
+    summary = grade_all(arguments.task, arguments.patch, output, jobs, arguments.sandbox)
+    print(json.dumps({**summary, "verdicts": str(output)}, indent=1), flush=True)
+    if problems := summary["not_graded"]:
+        raise BadInput("\n".join([f"{len(problems)} not graded. The others are kept.", *problems[:10]]))
+
+
+def _cache(arguments: argparse.Namespace) -> None:
+    from .caches import show
+
+    print(show(free=arguments.free))

@@ -18,19 +18,39 @@ _NOISE = (
 )
 
 
-class Progress(logging.Filter):
-    """Goes on Snakemake's terminal handler. Its log file still gets everything."""
+class Bar:
+    """One line on a terminal; elsewhere a line every ten seconds."""
 
-    def __init__(self, on_nothing_to_do: Callable[[], None]) -> None:
-        super().__init__()
-        self.on_nothing_to_do = on_nothing_to_do
+    def __init__(self, unit: str) -> None:
+        self.unit = unit
         self.shown_at = time.monotonic()
         self.line_is_open = False
 
+    def show(self, done: int, total: int) -> None:
+        live = sys.stderr.isatty()
+        if time.monotonic() - self.shown_at > (0.1 if live else 10):
+            self.shown_at, self.line_is_open = time.monotonic(), live
+            line = f"[{'#' * (30 * done // total):<30}] {done} of {total} {self.unit}"
+            print(line, end="\r" if live else "\n", file=sys.stderr, flush=True)
+
+    def end_line(self) -> None:
+        if self.line_is_open:
+            print("\033[K", end="", file=sys.stderr)
+        self.line_is_open = False
+
+
+class Progress(Bar):
+    """Filters Snakemake's terminal handler. Its log file still gets everything."""
+
+    def __init__(self, on_nothing_to_do: Callable[[], None]) -> None:
+        super().__init__("steps")
+        self.on_nothing_to_do = on_nothing_to_do
+
     def filter(self, record: logging.LogRecord) -> bool:
         event, message = getattr(record, "event", None), record.getMessage()
-        if event == "progress":
-            self._show(record.__dict__["done"], record.__dict__["total"])
+        # Until the candidates are listed, the total is a handful.
+        if event == "progress" and record.__dict__["total"] > 5:
+            self.show(record.__dict__["done"], record.__dict__["total"])
         if message.startswith("Nothing to be done"):
             print("Nothing to be done.", file=sys.stderr)
             self.on_nothing_to_do()
@@ -39,24 +59,6 @@ class Progress(logging.Filter):
             self.end_line()
             return True
         return False
-
-    def _show(self, done: int, total: int) -> None:
-        live = sys.stderr.isatty()
-        # Until the candidates are listed, the total is a handful.
-        if total > 5 and time.monotonic() - self.shown_at > (0.1 if live else 10):
-            self.shown_at, self.line_is_open = time.monotonic(), live
-            bar = "#" * (30 * done // total)
-            print(
-                f"[{bar:<30}] {done} of {total} steps",
-                end="\r" if live else "\n",
-                file=sys.stderr,
-                flush=True,
-            )
-
-    def end_line(self) -> None:
-        if self.line_is_open:
-            print("\033[K", end="", file=sys.stderr)
-        self.line_is_open = False
 
 
 def summary(manifest: dict[str, Any]) -> str:

@@ -11,6 +11,7 @@ from ..errors import MachineFault
 from ..files import to_json
 from ..verifier.launch import Launch, Outcome, supervise
 from ..verifier.layout import HOME, TOOLS, UID, USER
+from .apart import apart
 from .conda_solve import GLIBC, conda_platform, solve
 from .layers import Layers
 
@@ -35,7 +36,7 @@ class Bubblewrap:
     def __init__(self, layers: Layers) -> None:
         self.layers = layers
 
-    @cached_property
+    @property
     def system(self) -> Path:
         """Our own bubblewrap and C library. The sandbox shows nothing of the host's."""
         if sys.platform != "linux":
@@ -44,8 +45,8 @@ class Bubblewrap:
 
     def _build_system(self, folder: Path) -> None:
         subdir = conda_platform()
-        self.layers.install_conda(to_json(solve(["bubblewrap>=0.11"], subdir)), folder, str(folder))
-        sysroot = self.layers.conda(to_json(solve([f"sysroot_{subdir}={GLIBC}"], subdir)), "/")
+        self.layers.install_conda(to_json(apart(solve, ["bubblewrap>=0.11"], subdir)), folder, str(folder))
+        sysroot = self.layers.conda(to_json(apart(solve, [f"sysroot_{subdir}={GLIBC}"], subdir)), "/")
         (libc,) = sysroot.glob("*/sysroot")
         root = folder / "root"
         for source, target in (

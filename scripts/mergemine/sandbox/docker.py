@@ -18,7 +18,7 @@ from . import cache_folder
 from .conda_solve import conda_platform
 from .docker_build import build_image
 from .docker_run import run_container
-from .dockerfile import TASK_STAGE
+from .dockerfile import LABEL, TASK_STAGE
 from .host import host_files, launch_with_host_settings
 from .parts import parts_up_to
 
@@ -68,6 +68,17 @@ class DockerSandbox:
     def discard(self, environment: Files) -> None:
         with daemon_faults(), suppress(docker.errors.NotFound):
             self.api.remove_image(_tag(environment, "project"), force=True)
+
+    def kept_images(self, *, free: bool) -> int:
+        """How many images of ours there are. Docker refuses to remove one that a container is using."""
+        with daemon_faults():
+            if free:
+                for image in self.api.images("mergemine-*", filters={"label": LABEL}):
+                    for tag in image["RepoTags"] or []:
+                        with suppress(docker.errors.APIError):
+                            self.api.remove_image(tag)
+                self.api.prune_images({"label": LABEL, "dangling": True})
+            return len(self.api.images("mergemine-*", filters={"label": LABEL}))
 
     def _bootstrap_image(self, environment: Files) -> str:
         tag = _tag(environment, "dependencies")

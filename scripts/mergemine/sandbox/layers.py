@@ -1,12 +1,23 @@
 """The local sandbox's built layers: folders named by their content, made once and then only read."""
 
+import fcntl
 import json
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ..errors import MachineFault
 from ..files import digest, locked, remove_folder
+from .apart import apart
 
+KINDS = {
+    "project": "installed projects",
+    "dependencies": "dependency sets",
+    "conda": "toolchains",
+    "system": "bubblewrap and its C library",
+    "downloads": "download caches",
+}
 _INSTALLER = Path(__file__).with_name("conda_install.py")
 
 
@@ -31,12 +42,14 @@ class Layers:
         return folder
 
     def remove(self, kind: str, key: str) -> None:
+        """Leaves a layer that is held: a test whose files vanish would get a wrong verdict."""
         folder = self.cache / kind / key
-        with locked(self._lock(kind, key)):
-            if folder.exists():
+        partial = folder.with_suffix(".partial")
+        with locked(self._lock(kind, key)), suppress(BlockingIOError, FileNotFoundError):
+            remove_folder(partial)
+            with _flocked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
                 # Renamed first, so that a kill leaves no half of a layer that looks whole.
-                remove_folder(folder.with_suffix(".partial"))
-                remove_folder(folder.rename(folder.with_suffix(".partial")))
+                remove_folder(folder.rename(partial))
 
     def _lock(self, kind: str, key: str) -> Path:
         # Few files, however many layers come and go.
@@ -47,11 +60,38 @@ class Layers:
         return self.get("conda", key, lambda folder: self.install_conda(packages, folder, prefix))
 
     def install_conda(self, packages: bytes, folder: Path, prefix: str) -> None:
-        from .conda_install import install
-
         try:
-            install(json.loads(packages), folder, prefix, self.cache / "downloads/conda")
-        except Exception as error:  # rattler's errors share no base class.
+            apart(_install, packages, folder, prefix, self.cache / "downloads/conda")
+        except MachineFault as error:
             raise MachineFault(
                 f"Cannot install from conda-forge: {error}. Check the network and the disk, and run again."
             ) from error
+
+
+def _install(packages: bytes, folder: Path, prefix: str, downloads: Path) -> None:
+    from .conda_install import install
+
+    downloads.mkdir(parents=True, exist_ok=True)
+    with held([downloads]):
+        install(json.loads(packages), folder, prefix, downloads)
+
+
+@contextmanager
+def held(folders: list[Path]) -> Iterator[None]:
+    """Keeps other processes from removing these layers. It raises FileNotFoundError if one just has."""
+    with ExitStack() as stack:
+        for folder in folders:
+            stack.enter_context(_flocked(folder, fcntl.LOCK_SH))
+        yield
+
+
+@contextmanager
+def _flocked(folder: Path, how: int) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, how)
+        if not os.path.samestat(os.fstat(descriptor), folder.stat()):
+            raise FileNotFoundError(folder)
+        yield
+    finally:
+        os.close(descriptor)
