@@ -24,9 +24,16 @@ def upload(folder: Path, dataset: str, *, private: bool) -> str:
             repo_type="dataset",
             folder_path=folder,
             commit_message="Publish tasks",
-            delete_patterns=[glob.escape(path) for path in sorted(earlier - _listed(folder))] or None,
+            delete_patterns=_stale(earlier - _listed(folder)) or None,
         )
     return f"Uploaded to {url}, which is {'private' if about.private else 'public'}."
+
+
+def _stale(paths: set[str]) -> list[str]:
+    """One pattern for a task that is gone, since the client tries every pattern on every file."""
+    gone = {top for top, _, rest in (path.partition("/") for path in paths) if rest == "task.toml"}
+    single = (path for path in paths if path.partition("/")[0] not in gone)
+    return sorted([*map(glob.escape, single), *(f"{glob.escape(top)}/*" for top in gone)])
 
 
 def _listed(folder: Path) -> set[str]:

@@ -1,5 +1,6 @@
 """Fetches what reproduction needs of a Hub dataset: its manifest and pins, or the rows of one split."""
 
+import glob
 import re
 from pathlib import Path
 
@@ -19,15 +20,17 @@ def download(dataset: str, revision: str | None, split: str, folder: Path) -> li
             about = api.dataset_info(dataset, revision=revision)
             listed = api.list_repo_files(dataset, repo_type="dataset", revision=about.sha)
             names = sorted(filter(is_plain_path, listed))
-            pins = [name for name in names if name.startswith(f"{PINS.name}/")]
-            main = [MANIFEST.name] if pins else _rows_of(split, names)
+            is_ours = MANIFEST.name in names and any(name.startswith(f"{PINS.name}/") for name in names)
+            main = [MANIFEST.name] if is_ours else _rows_of(split, names)
             if not main:
                 raise BadInput(
                     f"{dataset} has no Parquet or JSON file of the split `{split}`. "
                     f"Name another, as in {dataset}:train, or download its rows and name the file."
                 )
-            for name in [*main, *pins]:
-                api.hf_hub_download(dataset, name, repo_type="dataset", revision=about.sha, local_dir=folder)
+            wanted = [*map(glob.escape, main), f"{PINS.name}/*"]
+            api.snapshot_download(
+                dataset, repo_type="dataset", revision=about.sha, local_dir=folder, allow_patterns=wanted
+            )
         write_file(done, to_json(main))
     return [folder / name for name in read_json(done)]
 
