@@ -63,7 +63,8 @@ def lock(subject: Subject, recipe: Recipe) -> Lock:
     builders, builders_from_source = _resolve(subject, toolchain, recipe.build_dependencies, build_day, [])
     runs_code = from_source or builders_from_source
     # The quarter keeps locks shared, where the day itself would give each PR its own.
-    quarter = f"{day[:4]}-{(int(day[5:7]) - 1) // 3 * 3 + 1:02}-01"
+    # Its end, since the limit also holds for a setuptools that the lock pins.
+    quarter = f"{day[:4]}-{('03-31', '06-30', '09-30', '12-31')[(int(day[5:7]) - 1) // 3]}"
     binaries = (
         f"--exclude-newer-package setuptools={max(quarter, '2021-06-01')}" if runs_code else "--no-build"
     )
