@@ -10,13 +10,13 @@ from mergemine.publish.licences import LicenceFile, find_licences
 from publishing.project import MIT
 from support import Repo
 
-BSD = "Redistribution and use in source and binary forms, ... in binary form must reproduce the notice."
+BSD = "Redistribution and use in source and binary forms is permitted. Those in binary form must reproduce the notice."
 
 
 @pytest.mark.parametrize(
     ("text", "spdx"),
     [
-        (MIT, "MIT"),
+        (MIT + "vendor/ is under the Apache License, Version 2.0.", "MIT"),
         (BSD, "BSD-2-Clause"),
         (BSD + " Names may not be used to endorse or\n    promote products.", "BSD-3-Clause"),
         ("  Apache License\n  Version 2.0, January 2004", "Apache-2.0"),

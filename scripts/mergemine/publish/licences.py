@@ -9,7 +9,7 @@ _FILE = re.compile(
     r"(?i)(?:licen[cs]es/)?[\w.+-]*(?:licen[cs]e|copying|copyright|notice)[\w.+-]*|licen[cs]es/[\w.+-]+", re.A
 )
 _CODE = re.compile(r".*\.(?:py|js|ts|go|rs|java|sh|json|ya?ml|toml|xml)")
-# The first that fits names it. Only the start counts: a licence may cite others further on.
+# The earliest in a file names it, since a licence may cite others. Of equals, the first here wins.
 _WORDING = [
     ("AGPL-3.0", r"gnu affero general public license version 3"),
     ("LGPL-3.0", r"gnu lesser general public license version 3"),
@@ -48,7 +48,8 @@ class LicenceFile:
         words = " ".join(re.findall(r"[a-z0-9]+", self.content[:100_000].decode(errors="replace").lower()))
         if _RIDERS.search(words):
             return ""
-        return next((name for name, wording in _WORDING if re.search(wording, words[:2000])), "")
+        found = {name: match for name, wording in _WORDING if (match := re.search(wording, words[:2000]))}
+        return min(found, key=lambda name: found[name].start(), default="")
 
 
 def find_licences(git: Git, commits: list[str]) -> list[LicenceFile]:
