@@ -3,9 +3,12 @@
 import os
 import posixpath
 import tempfile
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Protocol
 
+from .. import ecosystems
 from ..errors import Rejection
 from ..verifier.globs import Globs
 from ..verifier.patches import file_blocks
@@ -13,6 +16,7 @@ from ..verifier.spec import Hidden
 from .git import ABSENT, LINK, SUBMODULE, Git, Tree
 
 CHANGE_LIMIT = 32 << 20
+_LISTING = ("-r", "-z", "--raw", "--no-renames")
 
 # Kept in the gold patch, and left out of size, difficulty and the instruction.
 OTHER = [
@@ -35,15 +39,35 @@ class Edit(NamedTuple):
     new_oid: str
 
 
+class InlineTests(Protocol):
+    """For a language whose tests share files with its code. Each method takes versions of one file."""
+
+    suffix: str
+
+    def changes_tests(self, before: bytes, after: bytes) -> bool: ...
+
+    def changes_code(self, before: bytes, after: bytes) -> bool: ...
+
+    def fix(self, before: bytes, after: bytes) -> bytes:
+        """The new code with the old tests."""
+
+    def rejoins(self, before: bytes, fix: bytes, after: bytes) -> bool:
+        """Whether `fix` has no new test, and grafting the new ones gives what `after` compiles to."""
+
+
 def list_edits(git: Git, pairs: list[tuple[str, str]]) -> list[list[Edit]]:
     """The changed paths between each base and merged commit, from one git process."""
     request = "".join(f"{merged} {base}\n" for base, merged in pairs).encode()
-    options = ["--stdin", "-r", "-z", "--raw", "--no-renames", "--always"]
-    fields = iter(git("diff-tree", *options, stdin=request).split(b"\0")[:-1])
-    found: list[list[Edit]] = []
-    for field in fields:
-        if field.startswith(b":"):
-            found[-1].append(Edit(os.fsdecode(next(fields)), *field[1:].decode().split()[:4]))
+    return _edits(git("diff-tree", "--stdin", "--always", *_LISTING, stdin=request))[1:]
+
+
+def _edits(listing: bytes) -> list[list[Edit]]:
+    """Each commit's name in the listing starts a new list."""
+    fields = iter(listing.split(b"\0")[:-1])
+    found: list[list[Edit]] = [[]]
+    for entry in fields:
+        if entry.startswith(b":"):
+            found[-1].append(Edit(os.fsdecode(next(fields)), *entry[1:].decode().split()[:4]))
         else:
             found.append([])
     return found
@@ -60,18 +84,57 @@ class Change:
     source: list[Edit]
     tests: list[Edit]
     other: list[Edit]
+    # Files whose own tests change. Each is among `tests`, and in a second part if the rest changes too.
+    inline: list[str] = field(default_factory=list)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Change":
         parts = {part: [Edit(*edit) for edit in data[part]] for part in ("source", "tests", "other")}
         return cls(**{**data, **parts})
 
+    def with_inline_tests(self, git: Git) -> "Change":
+        if not (rules := ecosystems.load(self.language).inline):
+            return self
+        edits = [
+            edit
+            for edit in self.source
+            if edit.path.endswith(rules.suffix)
+            and edit.new_mode[:2] == "10"
+            and edit.old_mode[:2] in ("10", "00")
+        ]
+        source, tests, other, inline = list(self.source), list(self.tests), list(self.other), []
+        for edit, before, after in _versions(git, edits):
+            if rules.changes_tests(before, after):
+                tests.append(edit)
+                inline.append(edit.path)
+                if edit.old_mode == edit.new_mode and not rules.changes_code(before, after):
+                    source.remove(edit)
+                    other += [edit] * (rules.fix(before, after).split() != before.split())
+        return replace(self, source=source, tests=tests, other=other, inline=inline)
+
+    def fixed(self, git: Git) -> str:
+        """The merged tree, but with the base's tests in the files that hold both. It is written to git."""
+        if not (rules := ecosystems.load(self.language).inline) or not self.inline:
+            return self.merged
+        entries = []
+        for edit, before, after in _versions(git, [edit for edit in self.tests if edit.path in self.inline]):
+            fix = rules.fix(before, after) if edit in self.source + self.other else before
+            if not rules.rejoins(before, fix, after):
+                raise Rejection("unsplittable", f"The tests in {edit.path} cannot be told from its fix.")
+            entries.append(
+                edit._replace(new_oid=git("hash-object", "-w", "--stdin", stdin=fix).decode().strip())
+            )
+        with _index(git, self.merged) as staged:
+            _stage(staged, entries)
+            return staged.text("write-tree")
+
     def gold_patch(self, git: Git) -> bytes:
         """Source and other, as a patch to the base."""
         wanted = {edit.path for edit in self.source + self.other}
-        (edits,) = list_edits(git, [(self.base, self.merged)])
+        fixed = self.fixed(git)
+        edits = _edits(git("diff-tree", *_LISTING, self.base, fixed))[0]
         options = ["-r", "-p", "--binary", "--full-index", "--no-renames"]
-        blocks = iter(file_blocks(git("diff-tree", *options, self.base, self.merged)))
+        blocks = iter(file_blocks(git("diff-tree", *options, self.base, fixed)))
         patch = []
         # Blocks come in the order of the listing, so no header is parsed. A change of type has two.
         for edit in edits:
@@ -81,7 +144,8 @@ class Change:
         return b"".join(patch)
 
     def hidden_files(self, git: Git) -> list[Hidden]:
-        kept = [edit for edit in self.tests if edit.new_mode != ABSENT]
+        """The whole files. Inline tests are the language's to hide."""
+        kept = [edit for edit in self.tests if edit.new_mode != ABSENT and edit.path not in self.inline]
         contents = git.blobs([edit.new_oid for edit in kept])
         return [Hidden(edit.path, edit.new_mode, data) for edit, data in zip(kept, contents, strict=True)]
 
@@ -104,18 +168,37 @@ class Change:
                 raise Rejection("link_leaves_tree", f"It adds {path}, a link out of the repository.")
 
     def check_parts(self, git: Git, gold: bytes) -> None:
-        """The base, the gold patch and the test files together must give the merged tree."""
-        entries = "".join(f"{edit.new_mode} {edit.new_oid}\t{edit.path}\0" for edit in self.tests)
-        with tempfile.TemporaryDirectory() as scratch:
-            staged = Git(git.directory, GIT_INDEX_FILE=f"{scratch}/index")
-            staged("read-tree", self.base)
+        """The base, the gold patch and the test files together must give the merged tree.
+
+        Inline tests are the last step: `fixed` has checked that grafting them gives the merged files.
+        """
+        with _index(git, self.base) as staged:
             # The check writes nothing, so a full disk cannot pass for a misfit.
             fits = staged("apply", "--cached", "--check", "--numstat", stdin=gold, check=False)
             if fits:
                 staged("apply", "--cached", "--whitespace=nowarn", stdin=gold)
-                staged("update-index", "-z", "--index-info", stdin=os.fsencode(entries))
-            if not fits or staged("diff-index", "--cached", "--name-only", self.merged):
+                _stage(staged, [edit for edit in self.tests if edit.path not in self.inline])
+            if not fits or staged("diff-index", "--cached", "--name-only", self.fixed(git)):
                 raise Rejection("unsplittable", "Its fix does not apply to the base without its tests.")
+
+
+@contextmanager
+def _index(git: Git, tree: str) -> Iterator[Git]:
+    with tempfile.TemporaryDirectory() as scratch:
+        staged = Git(git.directory, GIT_INDEX_FILE=f"{scratch}/index")
+        staged("read-tree", tree)
+        yield staged
+
+
+def _stage(staged: Git, edits: list[Edit]) -> None:
+    entries = "".join(f"{edit.new_mode} {edit.new_oid}\t{edit.path}\0" for edit in edits)
+    staged("update-index", "-z", "--index-info", stdin=os.fsencode(entries))
+
+
+def _versions(git: Git, edits: list[Edit]) -> list[tuple[Edit, bytes, bytes]]:
+    oids = [oid for edit in edits for oid in edit[3:] if oid.strip("0")]
+    blobs = dict(zip(oids, git.blobs(oids), strict=True))
+    return [(edit, blobs.get(edit.old_oid, b""), blobs[edit.new_oid]) for edit in edits]
 
 
 def split(edits: list[Edit], tests: Globs, other: Globs) -> tuple[list[Edit], list[Edit], list[Edit]]:

@@ -1,0 +1,64 @@
+"""Tests that must fail, set beside a file's own so that they meet the same macros."""
+
+import re
+
+from .syntax import parse, scopes, splice
+
+# One canary each, since a crate without `std` cannot catch a panic.
+_CHECKS = {
+    "assert": "1 > 2",
+    "assert_eq": "1, 2",
+    "assert_ne": "1, 1",
+    "panic": "",
+    "unreachable": "",
+    "matches": "1, 2",
+}
+_PLAIN_TEST = re.compile(r"#\[test\]\s*(?:#\[[^\]]*\]\s*)*(?:pub\s+)?fn\b")
+# Panics with no macro at all.
+_PANIC = '"".split_at(1);'
+
+
+def canary_names(words: list[str]) -> list[str]:
+    return ["_".join([*words, *words[:1] * extra]) for extra in range(len(_CHECKS))]
+
+
+def with_canaries(text: str, words: list[str], *, all_tests: bool) -> str:
+    """Adds them to each module that has tests. `all_tests` is for a file that holds nothing else."""
+    source = parse(text)
+    edits = []
+    tests_only: dict[tuple[str, ...], bool] = {(): all_tests}
+    for path, scope in scopes(source.root):
+        tests_only[path] = tests_only[path[:-1]] or scope.is_test
+        # A macro may expand to tests.
+        if any(
+            item.is_test_function or (tests_only[path] and item.kind == "call") for item in scope.children
+        ):
+            own = (
+                item for item in scope.children if not item.is_scope and (tests_only[path] or item.is_test)
+            )
+            code = " ".join(source.code[item.start : item.end] for item in own)
+            # On the last item's line, so that no line of a test moves.
+            end = scope.children[-1].end
+            edits.append((end, end, _functions(code, words)))
+    return splice(text, edits)
+
+
+def doc_canary(crate: str, examples: list[str]) -> str:
+    """An example that fails only if every macro does. Each example costs a compiler run."""
+    imports = f"#[macro_use] extern crate {crate};\n" * any("macro_use" in text for text in examples)
+    caught = (f"std::panic::catch_unwind(|| {{ {_call(name)} }}).is_err()" for name in _CHECKS)
+    return f"```\n{imports}fn main() {{ if {' && '.join(caught)} {{ {_PANIC} }} }}\n```"
+
+
+def _functions(code: str, words: list[str]) -> str:
+    # A module may import another `test`, which takes only async functions.
+    attribute = "test" if _PLAIN_TEST.search(code) else "core::prelude::v1::test"
+    # Only macros that the module uses: it may have no others, or others of its own by these names.
+    bodies = [_call(name) for name in _CHECKS if re.search(rf"(?<![\w:]){name}\s*!", code)] or [_PANIC]
+    pairs = zip(canary_names(words), bodies, strict=False)
+    return "".join(f" #[{attribute}] #[allow(warnings)] fn {name}() {{ {body} }}" for name, body in pairs)
+
+
+def _call(macro: str) -> str:
+    call = f"{macro}!({_CHECKS[macro]})"
+    return f"if !{call} {{ {_PANIC} }}" if macro == "matches" else f"{call};"

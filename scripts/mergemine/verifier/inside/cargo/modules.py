@@ -1,0 +1,68 @@
+"""The files that make up a crate, found through its `mod` lines."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from .syntax import only_in_tests, parse
+
+_PATH = re.compile(r'\bpath="([^"]*)"')
+_IN_MACRO = re.compile(r"\bmod\s+(?:r#)?(\w+)\s*;")
+
+
+class Module(NamedTuple):
+    path: str
+    # Where the files of its own modules lie.
+    folder: str
+    # Whether only test builds hold it.
+    is_test: bool = False
+    # Those of its `mod` line, and of the modules around it.
+    attributes: tuple[str, ...] = ()
+
+
+def crate_root(path: str) -> Module:
+    return Module(path, posixpath.dirname(path))
+
+
+def declared(parent: Module, text: str) -> Iterator[Module]:
+    """Each file that may hold a module which this text declares."""
+    source = parse(text)
+    queue = [(source.root, parent)]
+    for scope, outer in queue:
+        for item in scope.children:
+            is_test = outer.is_test or item.is_test or only_in_tests(scope.attributes)
+            inner = Module("", "", is_test, (*outer.attributes, *item.attributes))
+            named = _PATH.findall(" ".join(item.attributes))
+            if item.is_scope:
+                queue.append((item, inner._replace(folder=_join(outer.folder, [*named, item.name][0]))))
+                continue
+            names = [item.name] if item.kind == "mod" else []
+            if item.kind == "call":
+                names = _IN_MACRO.findall(source.code, item.head, item.end)
+            for name in names:
+                for given in named:
+                    path = _join(
+                        posixpath.dirname(parent.path) if scope is source.root else outer.folder, given
+                    )
+                    yield inner._replace(path=path, folder=posixpath.dirname(path))
+                if not any(attribute.startswith("path=") for attribute in item.attributes):
+                    folder = _join(outer.folder, name)
+                    yield inner._replace(path=f"{folder}.rs", folder=folder)
+                    yield inner._replace(path=f"{folder}/mod.rs", folder=folder)
+
+
+def walk(root: str, read: Callable[[str], str | None]) -> dict[str, Module]:
+    """`read` gives a file's text, or None where there is no such file."""
+    found: dict[str, Module] = {}
+    queue = [crate_root(root)]
+    for module in queue:
+        if module.path not in found and (text := read(module.path)) is not None:
+            is_test = module.is_test or only_in_tests(parse(text).root.attributes)
+            found[module.path] = module._replace(is_test=is_test)
+            queue += declared(module, text)
+    return found
+
+
+def _join(folder: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, name))
