@@ -16,7 +16,7 @@ _CHECKS_MESSAGE = re.compile(
 
 
 def check(change: Change, text: PullText, git: Git, settings: dict[str, Any]) -> None:
-    files = len(change.source + change.tests + change.other)
+    files = len({*change.source, *change.tests, *change.other})
     if (most := settings["max_files_per_pr"]) and files > most:
         raise Rejection("too_many_files", f"It changes {files} files, and max_files_per_pr is {most}.")
     if settings["require_new_test_funcs"] and not _adds_test_function(change, git):
@@ -47,20 +47,20 @@ def _adds_test_function(change: Change, git: Git) -> bool:
 
 
 def _not_lite(change: Change, statement: str, git: Git) -> str | None:
-    def diff(paths: list[str]) -> bytes:
-        return git("diff-tree", "-p", "--no-renames", change.base, change.merged, "--", *paths[:500])
+    def diff(paths: list[str], after: str) -> bytes:
+        return git("diff-tree", "-p", "--no-renames", change.base, after, "--", *paths[:500])
 
     if len(change.source) > 1:
         return "the fix edits more than one file"
     if ABSENT in change.source[0][1:3]:
         return "the fix creates or removes a file"
-    if diff([change.source[0].path]).count(b"\n@@ ") > 3:
+    if diff([change.source[0].path], change.fixed(git)).count(b"\n@@ ") > 3:
         return "the fix has more than three hunks"
     if len(statement.split()) < 40:
         return "the statement has fewer than 40 words"
     # A landing commit names its own PR on its first lines.
     if _LITE_REFERENCES.search(re.sub(r"Merge pull request #\d+|\(#\d+\)", "", statement)):
         return "the statement has an image, a link, or a reference to a commit, PR or issue"
-    if _CHECKS_MESSAGE.search(diff([edit.path for edit in change.tests])):
+    if _CHECKS_MESSAGE.search(diff([edit.path for edit in change.tests], change.merged)):
         return "its tests check an error message"
     return None

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ..bootstrap.recipe import Recipe
     from ..bootstrap.subject import Subject
     from ..bootstrap.workshop import Workshop
-    from ..history.change import Edit
+    from ..history.change import Edit, InlineTests
     from ..history.git import Tree
     from ..task.evidence import Evidence
     from ..verifier.results import Run
@@ -27,12 +27,15 @@ LANGUAGES = {
     "java": (".java",),
     # Only a recipe chooses it.
     "custom": (),
+    "rust": (".rs",),
 }
 
 
 class Ecosystem(ABC):
     # Globs for this language's manifests and lock files: kept in the gold patch, and no part of the fix.
     other: tuple[str, ...] = ()
+    # Where tests share files with the code.
+    inline: InlineTests | None = None
 
     @abstractmethod
     def test_paths(self, edits: list[Edit], merged: Tree) -> list[str]:

@@ -46,11 +46,13 @@ def change_of(pull: Pull, edits: list[Edit], git: Git, recipe: dict[str, Any], u
         *shipped,
     ]
     source, tests, other = split(edits, _globs(*test_paths), _globs(*OTHER, *ecosystem.other, *shipped))
-    if not tests:
+    change = Change(pull.base, pull.merged.oid, merged_at(pull), language, test_paths, source, tests, other)
+    change = change.with_inline_tests(git)
+    if not change.tests:
         raise Rejection("no_test_change", "It changes no test.")
-    if not source:
+    if not change.source:
         raise Rejection("no_source_change", "It changes no source file.")
-    return Change(pull.base, pull.merged.oid, merged_at(pull), language, test_paths, source, tests, other)
+    return change
 
 
 @cache

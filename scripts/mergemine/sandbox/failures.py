@@ -15,6 +15,7 @@ _NETWORK = re.compile(
     rb"|HTTP status server error|429 Too Many|401 Unauthorized|407 Proxy|lack of valid authentication"
     rb"|dial tcp|i/o timeout|TLS handshake timeout|x509: certificate|Get \"http.*EOF"
     rb"|Could not transfer artifact (?!.*\b403\b)"
+    rb"|spurious network error|Couldn't resolve|SSL peer certificate|got (?:429|50[0234])\b"
     rb"|50[0234] (?:Internal|Bad Gateway|Service Unavailable|Gateway)",
     re.IGNORECASE,
 )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..verifier.launch import Launch
 from ..verifier.layout import JOB
+from .host_cargo import cargo_settings
 from .host_maven import maven_settings
 
 PROXIES = [
@@ -15,6 +16,7 @@ PROXIES = [
 ]
 _INDEXES = ["CONDA_CHANNEL_ALIAS", "UV_DEFAULT_INDEX", "UV_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL"]
 _CA_VARIABLES = ["SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT", "NODE_EXTRA_CA_CERTS"]
+_CA_VARIABLES += ["CARGO_HTTP_CAINFO", "GIT_SSL_CAINFO"]
 _PIP_FILES = ["/etc/pip.conf", "~/.pip/pip.conf", "~/.config/pip/pip.conf"]
 _GO = ["GOPROXY", "GONOPROXY", "GOSUMDB", "GONOSUMDB", "GOPRIVATE", "GOINSECURE"]
 
@@ -43,6 +45,7 @@ def host_files(folder: str, default_ca: str | None = None) -> dict[str, bytes]:
         if value := os.environ.get(f"PIP_{name}") or pip.get("global", option, fallback=""):
             variables[f"UV_{name}"] = " ".join(value.split())
     variables |= {name: os.environ[name] for name in _INDEXES if name in os.environ}
+    variables |= cargo_settings()
     bundles = [*map(os.environ.get, _CA_VARIABLES), pip.get("global", "cert", fallback=""), default_ca]
     files = {}
     if found := [path for path in dict.fromkeys(bundles) if path and os.path.isfile(path)]:

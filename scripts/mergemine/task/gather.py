@@ -17,16 +17,17 @@ def gather_evidence(
     p2p: Sequence[str] = (),
 ) -> Evidence:
     base, merged = Tree(git, change.base), Tree(git, change.merged)
+    fixed = Tree(git, change.fixed(git)) if change.inline else merged
 
-    def versions(paths: list[str]) -> list[FileVersions]:
-        return list(map(FileVersions, paths, base.read_all(paths), merged.read_all(paths)))
+    def versions(paths: list[str], after: Tree = fixed) -> list[FileVersions]:
+        return list(map(FileVersions, paths, base.read_all(paths), after.read_all(paths)))
 
     tests = dict.fromkeys(
         [*(edit.path for edit in change.tests), *(path for path in targets if path in merged)]
     )
     return Evidence(
         source=versions([edit.path for edit in change.source]),
-        tests=versions(list(tests)),
+        tests=versions(list(tests), merged),
         fail_to_pass=list(f2p),
         pass_to_pass=list(p2p),
         base=(task / "environment/project/base.tar").read_bytes(),

@@ -20,7 +20,7 @@ _RESOURCES = {"cpus": 2, "memory_mb": 8192, "build_timeout_sec": 3600}
 
 def calibration(change: Change, git: Git, f2p: list[str], p2p: list[str]) -> dict[str, Any]:
     source = {edit.path.encode(errors="surrogateescape") for edit in change.source}
-    counts = git("diff-tree", "-r", "-z", "--numstat", "--no-renames", change.base, change.merged).split(
+    counts = git("diff-tree", "-r", "-z", "--numstat", "--no-renames", change.base, change.fixed(git)).split(
         b"\0"
     )[:-1]
     rows = (row.split(b"\t", 2) for row in counts)

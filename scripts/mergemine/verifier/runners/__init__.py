@@ -13,6 +13,7 @@ RUNNERS = {
     "go": "go",
     "maven": "maven",
     "junit-xml": "junit_xml",
+    "cargo": "cargo",
 }
 
 
