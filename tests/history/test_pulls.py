@@ -1,6 +1,7 @@
 """Finding PRs, their bases, branch syncs and duplicates in git alone."""
 
 import pytest
+from mergemine.forges.access import Access
 from mergemine.history.change import list_edits
 from mergemine.history.duplicates import find_duplicates
 from mergemine.history.git import Git
@@ -64,6 +65,23 @@ def test_a_backport_is_a_duplicate_of_the_first_landing(repo):
     edits = list_edits(git, [(pull.base, pull.merged.oid) for pull in pulls])
     changes = {p.number: change_of(p, e, git, {}, "python") for p, e in zip(pulls, edits, strict=True)}
     assert list(find_duplicates(git, changes, pulls)) == [2]
+
+
+def test_a_local_repository_is_copied_with_its_gaps_and_what_it_borrows(repo, tmp_path):
+    repo.commit("Add a large file", {"large": "gone"})
+    repo.commit("Drop it", {"large": None})
+    repo.git("tag", "--annotate", "--message=Release", "v1.0")
+    repo.squash(1, fix("a"))
+    repo.git("clone", "--quiet", "--shared", ".", tmp_path / "shared")
+    repo.git("-C", tmp_path / "shared", "worktree", "add", "--quiet", "--detach", tmp_path / "tree")
+    gone = repo.git("rev-parse", "HEAD~2:large").decode().strip()
+    (repo.path / ".git/objects" / gone[:2] / gone[2:]).unlink()
+    git, problem = Source.parse(str(tmp_path / "tree")).update(tmp_path / "clone.git", Access())
+    assert (git.text("describe").partition("-g")[0], git("show", "HEAD:src/a.py"), problem) == (
+        "v1.0-1",
+        b"a",
+        "",
+    )
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from pathlib import Path
 from ..errors import BadInput, MachineFault
 from ..files import remove_folder
 from ..forges.access import Access
+from .copying import copy_history
 from .git import Git, environment
 from .login import logins, without_password
 
@@ -24,6 +25,7 @@ _SAME_HOST = {
     "altssh.gitlab.com": "gitlab.com",
 }
 _SHORT = re.compile(r"([A-Za-z0-9][\w.-]*/[\w.-]+?)(?:\.git)?/?", re.ASCII)
+_FETCH = ["--quiet", "--update-shallow", "--no-write-fetch-head", "--no-auto-gc"]
 # A local repository may belong to another user. We only read it.
 _READ_LOCAL = "--upload-pack=git -c 'safe.directory=*' upload-pack"
 
@@ -93,14 +95,7 @@ class Source:
     def fetch_commits(self, clone: Path, commits: list[str], access: Access) -> None:
         """Adds these commits and their history to a bare repository, whether or not a branch reaches them."""
         # `--keep` stores one pack, so a kill leaves no commit without its files.
-        options = [
-            "--quiet",
-            "--keep",
-            "--no-tags",
-            "--update-shallow",
-            "--no-write-fetch-head",
-            "--no-auto-gc",
-        ]
+        options = ["--keep", "--no-tags", *_FETCH]
         references = [f"+{commit}:refs/kept/{commit}" for commit in commits]
         self._ask(access, "fetch", *options, "--", self.location, *references, GIT_DIR=str(clone))
 
@@ -115,11 +110,12 @@ class Source:
         was_complete = (clone / "complete").exists()
         (clone / "complete").unlink(missing_ok=True)
         references = ["+HEAD:refs/mined", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
-        options = ["--quiet", "--prune", "--update-head-ok", "--update-shallow", "--no-write-fetch-head"]
         try:
-            self._ask(
-                access, "fetch", *options, "--no-auto-gc", self.location, *references, GIT_DIR=str(clone)
-            )
+            if self.is_local:
+                copy_history(Path(self.location), clone)
+            else:
+                options = ["--prune", "--update-head-ok", *_FETCH]
+                self._ask(access, "fetch", *options, self.location, *references, GIT_DIR=str(clone))
         except (BadInput, MachineFault):
             # git gave up in good order, and the tasks of earlier runs still need this clone.
             if was_complete and not any(clone.rglob("*.lock")):
