@@ -20,6 +20,7 @@ from ...verifier.layout import JOB, PYTHON
 from .inside.places import JAVA_HOME, REPOSITORY
 from .inside.running import BY_MAVEN
 from .poms import essence, skeleton
+from .recipes import MAVEN
 
 if TYPE_CHECKING:
     from ...bootstrap.subject import Subject
@@ -42,7 +43,7 @@ _COORDINATES = re.compile(r"(?:\w[\w.+-]*:){3}[\w.+-]*:\w[\w.+-]* [0-9a-f]{64}")
 
 def lock(subject: Subject, recipe: Recipe) -> Lock:
     given = {re.split(r"\W", spec)[0] for spec in recipe.toolchain}
-    defaults = [spec for spec in ("openjdk=17", "maven=3.9.6") if spec.partition("=")[0] not in given]
+    defaults = [spec for spec in ("openjdk=17", MAVEN) if spec.partition("=")[0] not in given]
     toolchain = subject.workshop.conda([*recipe.toolchain, *defaults, *recipe.tools], subject.date)
     artifacts = _resolve(subject.workshop, toolchain, recipe, skeleton(subject.merged))
     # The agent and the run on the bare base use the base's POMs, unless the PR is what mends them.
@@ -67,9 +68,7 @@ def maven_arguments(recipe: Recipe) -> list[str]:
 def default_indexes(workshop: Workshop) -> str:
     question = f"import sys; sys.path.insert(0, '{JOB}'); from inside.maven import central; print(central())"
     launch = Launch(f"{PYTHON} -c {shlex.quote(question)}", 60, _tools())
-    outcome = workshop.run(
-        workshop.conda(["openjdk=17", "maven=3.9.6"]), launch, network=False, runs_code=False
-    )
+    outcome = workshop.run(workshop.conda(["openjdk=17", MAVEN]), launch, network=False, runs_code=False)
     require_success("resolve", outcome, network=False)
     return outcome.stdout.decode()
 

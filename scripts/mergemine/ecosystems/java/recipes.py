@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 _JDKS = {8: "", 11: "2019-09", 17: "2022-09", 21: "2024-09", 25: "2026-09"}
 # The last of them that compiles each old language level.
 _LAST_FOR_LEVEL = {3: 8, 4: 8, 5: 8, 6: 11, 7: 17}
-# Maven bundles libraries such as Gson, so one from after a PR could hold its fix.
-_MAVENS = {"3.9.6": "", "3.9.9": "2024-09", "3.9.11": "2025-08"}
+# No newer than need be: Maven bundles libraries such as Gson, and could hold a later fix of theirs.
+MAVEN = "maven=3.9.6"
 _VERSION_FILES = re.compile(
     r"\.java-version|\.sdkmanrc|\.tool-versions|\.travis\.yml|\.github/workflows/[^/]+"
 )
@@ -41,11 +41,12 @@ def from_manifests(subject: Subject) -> Recipe:
     if not folders and "directory" not in subject.given:
         advice = "Give other builds a recipe with `language: custom`: see docs/java.md."
         raise Rejection("unsupported_language", f"Its Java tests are in no Maven module. {advice}")
-    maven = [version for version, since in _MAVENS.items() if since <= subject.date][-1]
+    poms = "".join(subject.merged.text(posixpath.join(folder, "pom.xml")) for folder in folders)
+    asked = re.search(r"<requireMavenVersion>\s*<version>\[?(3\.9\.(?:[7-9]|1\d))\b", poms)
     return Recipe(
         language="java",
         directory=[*folders, ""][0],
-        toolchain=[f"openjdk={_jdks(subject)[0]}", f"maven={maven}"],
+        toolchain=[f"openjdk={_jdks(subject)[0]}", f"maven={asked[1]}" if asked else MAVEN],
         runner="maven",
     )
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .modules import Module
-from .places import JAVA_HOME, OURS, tool_options
+from .places import FOR_TOOLS, JAVA_HOME, OURS
 
 # Checks of style, and the module system: everything is compiled and run on the class path.
 _UNWANTED = re.compile(r"-Werror|-Xlint|-Xdoclint|-Xplugin:ErrorProne|-Xep|-XD|-J|-implicit")
@@ -48,13 +48,10 @@ def run_jobs(jobs: list[Job], *, train: bool = False) -> None:
             (folder / "sources").write_text("".join(f"{source}\n" for source in job.sources))
             if job.lenient:
                 (folder / "lenient").touch()
-        command = [
-            "java",
-            *tool_options("javac", train=train),
-            "-cp",
-            f"{OURS}/tools.jar",
-            "mergemine.Compile",
-        ]
+        # From JDK 13, a training run leaves javac's classes ready to map.
+        archive = f"-XX:{'ArchiveClassesAtExit' if train else 'SharedArchiveFile'}={OURS}/javac.jsa"
+        sharing = [archive] if _jdk() >= 13 else []
+        command = ["java", *FOR_TOOLS, *sharing, "-cp", f"{OURS}/tools.jar", "mergemine.Compile"]
         subprocess.run([*command, *folders], stdout=2)
         for job, folder in zip(jobs, folders, strict=True):
             if (folder / "compiled").exists():

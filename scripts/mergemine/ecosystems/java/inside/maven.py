@@ -8,9 +8,9 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from xml.sax.saxutils import escape
 
-from .places import MAVEN_HOME, OURS, tool_options
+from .places import FOR_TOOLS, MAVEN_HOME, OURS
 
-_EXTENSION = ["Description", "Libraries", "Lifecycle", "Start"]
+_EXTENSION = ["Description", "Fetch", "Libraries", "Lifecycle", "Pruning"]
 
 
 def build_tools(sources: Path, ours: Path) -> None:
@@ -18,7 +18,9 @@ def build_tools(sources: Path, ours: Path) -> None:
     classes = Path("/tmp/classes")
     classes.mkdir()
     names = [*_EXTENSION, "Compile", "Trust"]
-    command = ["javac", *(f"-J{option}" for option in tool_options("none")), "-proc:none", "-nowarn"]
+    command = ["javac", *(f"-J{option}" for option in FOR_TOOLS), "-proc:none", "-nowarn"]
+    # Maven scans an extension's classes with a reader that may be older than the JDK.
+    command += ["-source", "8", "-target", "8"]
     command += ["-cp", ":".join(map(str, MAVEN_HOME.glob("lib/*.jar"))), "-d", str(classes)]
     subprocess.run([*command, *(f"{sources}/{name}.java" for name in names)], check=True)
     ours.mkdir(exist_ok=True)
@@ -30,15 +32,20 @@ def build_tools(sources: Path, ours: Path) -> None:
 
 def mvn(folder: Path, arguments: list[str], jvm: list[str], ours: Path = OURS, modules: str = "") -> int:
     command = ["mvn", "--batch-mode", "--quiet", f"-Dmaven.ext.class.path={ours}/tools.jar", *arguments]
-    env = {**os.environ, "MAVEN_ARGS": "", "MAVEN_OPTS": " ".join(jvm), "MERGEMINE_MODULES": modules}
+    env = {
+        **os.environ,
+        "MAVEN_ARGS": "",
+        "MAVEN_OPTS": " ".join([*FOR_TOOLS, *jvm]),
+        "MERGEMINE_MODULES": modules,
+    }
     return subprocess.run(command, cwd=folder, env=env, stdout=2).returncode
 
 
 def mvn_online(folder: Path, arguments: list[str], repository: Path, ours: Path) -> int:
-    jvm = tool_options("none")
+    jvm = []
     if os.path.isfile(bundle := os.environ.get("SSL_CERT_FILE", "")):
         trust = ["-cp", f"{ours}/tools.jar", "mergemine.Trust", bundle, "/tmp/trust.jks"]
-        subprocess.run(["java", *jvm, *trust], check=True)
+        subprocess.run(["java", *FOR_TOOLS, *trust], check=True)
         jvm += ["-Djavax.net.ssl.trustStore=/tmp/trust.jks", "-Djavax.net.ssl.trustStoreType=JKS"]
     Path("/tmp/settings.xml").write_text(settings())
     options = ["--settings", "/tmp/settings.xml", f"-Dmaven.repo.local={repository}"]

@@ -9,7 +9,7 @@ from typing import Any
 
 from .maven import mvn
 from .modules import Module, read_modules
-from .places import DESCRIPTIONS, REPO, REPOSITORY, tool_options
+from .places import DESCRIPTIONS, REPO, REPOSITORY
 
 _PROSE = re.compile(
     r"[^/]*\.(md|txt|adoc|html|gradle)|(.*/)?(\.github|docs|src/changes|src/site)/.*|CHANGE.*"
@@ -36,7 +36,7 @@ def prepare(job: dict[str, Any]) -> list[Module]:
         options += [f"-Dmergemine.descriptions={DESCRIPTIONS}", *job["arguments"], "test"]
         wanted = "\n".join(str(REPO / folder) for folder in job["modules"])
         if (REPO / job["directory"]).is_dir():
-            mvn(REPO / job["directory"], options, tool_options("maven"), modules=wanted)
+            mvn(REPO / job["directory"], options, ["-Dmergemine.prune=true"], modules=wanted)
         modules = read_modules(DESCRIPTIONS)
     return modules
 

@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 from .javac import Job, run_jobs
-from .maven import build_tools, mvn, mvn_online
+from .maven import build_tools, mvn_online
 from .modules import read_modules
-from .places import OURS, REPO, REPOSITORY, tool_options
+from .places import OURS, REPO, REPOSITORY
 
 _JOB, _SHARED = Path("/tmp/job"), Path("/opt/downloads")
 _BOOKKEEPING = re.compile(r".*\.(sha1|md5|lastUpdated|part|lock|tmp)")
@@ -64,8 +64,6 @@ def install() -> None:
     shutil.copytree(Path(__file__).parent, OURS / "inside")
     shutil.copy(_JOB / "__main__.py", OURS)
     _build_launcher()
-    options = ["--offline", "validate"]
-    mvn(_JOB, options, tool_options("maven", train=True))
 
 
 def _path(coordinates: str) -> Path:
