@@ -1,9 +1,13 @@
-"""Looks for a recipe that works: the manifests' own, then those that its failures suggest."""
+"""Looks for a recipe that works: the manifests' own, those that its failures suggest, then a model's."""
 
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from .. import ecosystems
+from ..files import read_json
 from .attempt import Attempt, try_recipe
+from .repair import setting
 from .subject import Subject
 
 MOST_ATTEMPTS = 7
@@ -28,3 +32,14 @@ def search(subject: Subject) -> list[Attempt]:
         if loser.environment:
             subject.workshop.sandbox.discard(loser.environment)
     return attempts
+
+
+def repair(folder: Path, subject: Subject, attempts: list[Attempt]) -> tuple[list[Attempt], dict[str, Any]]:
+    """The attempts with a model's first, if it has one that works; and its record, empty with no model."""
+    if not (settings := setting.current()):
+        return attempts, {}
+    from .repair.recipes import find_recipe
+
+    pull = read_json(folder / "pull.json")
+    repaired, record = find_recipe(subject, attempts[0], folder.parent.name, pull, settings)
+    return [repaired, *attempts] if repaired else attempts, record

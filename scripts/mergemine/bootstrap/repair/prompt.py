@@ -7,7 +7,7 @@ from ...verifier.layout import JOB, REPO
 from ..recipe import Recipe
 from .proposal import FIXED
 
-SYSTEM = f"""\
+SYSTEM = """\
 You repair the recipe from which a repository's test environment is built. You are done when `try_recipe` \
 accepts one. It builds from nothing, applies a change that you cannot see, and runs that change's tests.
 
@@ -38,8 +38,8 @@ _FIELDS = {
 TOOLS = [
     tool(
         "shell",
-        f"Runs bash in {REPO}, before the change, without network or root. Each call starts from a fresh copy "
-        "of what the current recipe built, and nothing that it does is kept. "
+        f"Runs bash in {REPO}, before the change, without network or root. Each call starts from a fresh "
+        "copy of what the current recipe built, and nothing that it does is kept. "
         f"When the install has failed, its script is {JOB}/install.sh.",
         {"command": {"type": "string"}},
     ),

@@ -12,7 +12,7 @@ from .proposal import Refusal, carried_over, difference
 from .store import Record, Store
 
 
-def search(
+def find_recipe(
     subject: Subject, failed: Attempt, repo_id: str, pull: dict[str, Any], settings: dict[str, Any]
 ) -> tuple[Attempt | None, Record]:
     """The accepted attempt, if any, and the record of the conversation that decided it."""
