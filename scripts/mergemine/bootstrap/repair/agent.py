@@ -4,7 +4,7 @@ from typing import Any
 
 from ...errors import BadInput, MachineFault
 from ...files import read_json, write_file
-from ...model import Call, CapReached, Message, Model
+from ...model import Call, CapReached, Message, Model, without_secrets
 from ...paths import CANDIDATES
 from .bench import Bench
 from .prompt import SYSTEM, TOOLS
@@ -85,7 +85,7 @@ class Agent:
             try:
                 self.bench.build(proposed(self.bench.attempt.recipe, argument, self.bench.subject.given))
             except Refusal as refusal:
-                answer = f"Not accepted. {refusal}"
+                answer = f"Not accepted. {without_secrets(str(refusal))}"
             else:
                 self._say(call.answer("Accepted."))
                 return True

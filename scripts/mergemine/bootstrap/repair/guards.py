@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from dataclasses import replace
 from functools import cached_property
 
 from ...files import Files
@@ -12,6 +13,7 @@ from ...task.evidence import DISTINCTIVE_LENGTH, Evidence, FileVersions
 from ...verifier.launch import Launch, Launcher
 from ...verifier.layout import JOB, REPO
 from ...verifier.run import run_tests
+from ...verifier.spec import Spec
 from ..attempt import Attempt
 from ..recipe import Recipe
 from ..subject import Subject
@@ -74,8 +76,14 @@ class Guards:
         if compared.stdout or compared.exit_code or compared.stopped:
             found = compared.stdout[:500].decode(errors="replace").strip() or compared.tail(3)
             raise Refusal(f"The install may add files, but not change or delete the repository's: {found}")
-        if attempt.lists.f2p:
-            self._check_decoy(attempt, launcher)
+        if attempt.spec and attempt.lists.f2p:
+            # Any submission may touch a build input, so the reward must hold when the install runs again.
+            spec = replace(attempt.spec, build_inputs=["**"])
+            self._check_decoy(spec, attempt.lists.f2p, launcher)
+            again = run_tests(spec, self.subject.gold, launcher)
+            if again.error or again.passed.isdisjoint(attempt.lists.f2p):
+                log = self.blanked(again.log.decode(errors="replace"))[-1000:]
+                raise Refusal(f"The install must also work a second time in the same tree:\n{log}")
 
     def _check_names(self, attempt: Attempt) -> None:
         """An agent can read the variables and what the install wrote, and test_args could pick tests."""
@@ -93,9 +101,8 @@ class Guards:
         if (new["tools"] or new["toolchain"]) and any(map(pattern.fullmatch, files)):
             raise Refusal("Its tools bring in a published release of this project.")
 
-    def _check_decoy(self, attempt: Attempt, launcher: Launcher) -> None:
-        """A blank line in each file of the fix reruns the install as the fix does, and must earn nothing."""
-        assert attempt.spec
+    def _check_decoy(self, spec: Spec, f2p: list[str], launcher: Launcher) -> None:
+        """A blank line in each file of the fix must earn nothing."""
         change = self.subject.change
         edits = [edit for edit in change.source + change.other if edit.old_mode != LINK]
         edits = [edit for edit in edits if edit.old_mode != ABSENT] or edits
@@ -103,5 +110,5 @@ class Guards:
         decoy = launcher(Launch(_DECOY, 600, {"paths": paths}))
         if decoy.exit_code or decoy.stopped:
             raise Refusal(f"After the install, git cannot record a change: {self.blanked(decoy.tail(3))}")
-        if not run_tests(attempt.spec, decoy.stdout, launcher).passed.isdisjoint(attempt.lists.f2p):
+        if not run_tests(spec, decoy.stdout, launcher).passed.isdisjoint(f2p):
             raise Refusal("With it, adding a blank line makes failing tests pass. Only the code may decide.")

@@ -17,7 +17,8 @@ A recipe's fields:
 - dependencies, build_dependencies: packages from the language's usual registry, resolved as of the change's \
 date. Name only packages that the repository itself gives you reason to trust, and never the project itself.
 - install: bash, run in `directory` without network. It replaces the usual step that installs the project in \
-place, so it must do that too. Tests must see later edits to the work tree.
+place, so it must do that too. It may run again in the same tree, and tests must see later edits \
+to the work tree.
 - build_inputs: globs for files whose change makes the install run again.
 - runner, test_args: the test runner and more arguments for it.
 - env: the project's own environment variables.
