@@ -46,6 +46,19 @@ blackhole_hosts: []
 # Hand-written recipes by repository, which win over what the manifests say. See docs/recipes.md.
 recipes: {}
 
+# A model, as litellm's provider/model, that repairs environments which no recipe builds. See docs/model.md.
+llm:
+# The address of its API, when that is not the provider's own. The key comes from the environment.
+llm_endpoint:
+# Caps on the model's work on one PR.
+llm_max_steps: 40
+llm_max_seconds: 1200
+llm_max_dollars: 3
+# Caps on all its work on the run's repositories, earlier runs in this folder included.
+llm_run_max_steps: 400
+llm_run_max_seconds: 7200
+llm_run_max_dollars: 15
+
 # Rebuild a dataset: a manifest, a published folder, SWE-bench rows or a Hub dataset. See docs/reproducing.md.
 reproduce:
 # Folders that hold local clones of its repositories.

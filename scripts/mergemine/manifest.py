@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from . import __version__
+from .bootstrap.repair import report
 from .files import link_folder, read_json, remove_folder
 from .paths import CANDIDATES, EXPORTS, HOSTS, MANIFEST, RESULTS, SANDBOX, WORK, folder_of
 from .reproduce.compare import compare
@@ -59,6 +60,7 @@ def compile_manifest(settings: dict[str, Any]) -> dict[str, Any]:
             "working_environments": working,
             "tasks": len(tasks),
         },
+        "llm": report.for_manifest(settings["llm"], index["candidates"]),
         "tasks": tasks,
         "rejected": sorted(rejected, key=lambda entry: (entry["repo"], -entry["pr"])),
         "failed": failed,

@@ -63,6 +63,15 @@ class Settings(BaseModel):
     blackhole_hosts: Hosts = []
     recipes: dict[str, Recipe] = {}
 
+    llm: str | None = Field(None, pattern=r"^\S+$")
+    llm_endpoint: str | None = None
+    llm_max_steps: Positive = 40
+    llm_max_seconds: Positive = 1200
+    llm_max_dollars: float = Field(3, gt=0, allow_inf_nan=False)
+    llm_run_max_steps: Positive = 400
+    llm_run_max_seconds: Positive = 7200
+    llm_run_max_dollars: float = Field(15, gt=0, allow_inf_nan=False)
+
     reproduce: str | None = None
     clones: Annotated[list[str], BeforeValidator(_as_list)] = []
 
@@ -86,6 +95,9 @@ class Settings(BaseModel):
     def _consistent(self) -> "Settings":
         if self.since and self.until and self.since > self.until:
             raise ValueError(f"since ({self.since}) is after until ({self.until})")
+        # The manifest records it, and this message does not quote it.
+        if self.llm_endpoint and not re.fullmatch(r"https?://[^\s@?#]+", self.llm_endpoint):
+            raise ValueError("llm_endpoint must be an http(s) URL with no password or query")
         for repo, recipe in self.recipes.items():
             for field, known in (("language", LANGUAGES), ("runner", RUNNERS)):
                 if getattr(recipe, field) not in ("", *known):

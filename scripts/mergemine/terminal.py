@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from .bootstrap.repair import report
 from .forges.access import NAMES
 from .paths import MANIFEST, RESULTS
 
@@ -71,6 +72,8 @@ def summary(manifest: dict[str, Any]) -> str:
     lines += [f"  {count:>5}  {reason}" for reason, count in reasons.most_common()]
     if manifest["sandbox"]:
         lines.append(f"Sandbox: {'local (bubblewrap)' if manifest['sandbox'] == 'local' else 'docker'}.")
+    if manifest["llm"]:
+        lines.append(report.summary(manifest["llm"]))
     lines += _sources(manifest["repos"])
     lines.append(f"Every PR's outcome is in {MANIFEST}.")
     if manifest["tasks"]:

@@ -6,7 +6,8 @@ from typing import Any
 from .. import sandbox
 from ..bootstrap.attempt import Attempt, try_recipe
 from ..bootstrap.pinned import restore
-from ..bootstrap.search import search
+from ..bootstrap.repair import report
+from ..bootstrap.search import repair, search
 from ..bootstrap.subject import Subject
 from ..bootstrap.workshop import Workshop
 from ..errors import Rejection
@@ -32,11 +33,15 @@ def main(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
     change.check_supported(subject.merged)
     change.check_parts(git, subject.gold)
     pinned = restore(subject, read_json(folder / "pinned.json")) if settings["pinned"] else None
-    best, *others = [try_recipe(subject, *pinned)] if pinned else search(subject)
+    attempts = [try_recipe(subject, *pinned)] if pinned else search(subject)
+    found: dict[str, Any] = {}
+    if not pinned and not attempts[0].usable:
+        attempts, found["repair"] = repair(folder, subject, attempts)
+    best, *others = attempts
     _write_logs(folder, best, others)
-    found: dict[str, Any] = {"environment_works": best.works}
+    found["environment_works"] = best.works
     try:
-        found |= _derive(folder, subject, best)
+        found |= _derive(folder, subject, best, found.get("repair", {}))
     except Rejection as rejection:
         found["rejected"] = rejection.to_json()
     finally:
@@ -46,9 +51,9 @@ def main(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
     return found
 
 
-def _derive(folder: Path, subject: Subject, attempt: Attempt) -> dict[str, Any]:
+def _derive(folder: Path, subject: Subject, attempt: Attempt, repair: dict[str, Any]) -> dict[str, Any]:
     if not attempt.spec or not attempt.usable:
-        raise _no_environment(folder, attempt)
+        raise _no_environment(folder, attempt, report.advice(repair))
     launcher = subject.workshop.sandbox.open(attempt.environment)
     spec, pre, lists = attempt.spec, attempt.pre, attempt.lists
     write_file(folder / "pre.log", pre.log)
@@ -66,7 +71,7 @@ def _derive(folder: Path, subject: Subject, attempt: Attempt) -> dict[str, Any]:
     return {"lists": vars(lists), "unfinished": spec.deselect, "environment": name}
 
 
-def _no_environment(folder: Path, attempt: Attempt) -> Rejection:
+def _no_environment(folder: Path, attempt: Attempt, of_model: str) -> Rejection:
     advice = f"See {folder}/post.log. To override its recipe, edit {folder}/recipe.yaml into config.yaml."
     write_file(folder / "recipe.yaml", _recipe_text(read_json(folder / "pull.json")["repo"], attempt))
     last_lines = "\n".join(attempt.log.strip().splitlines()[-8:])[-1200:]
@@ -78,7 +83,7 @@ def _no_environment(folder: Path, attempt: Attempt) -> Rejection:
         reason, what = "tests_did_not_finish", f"With the fix, {attempt.spec.deselect[0]} hangs or crashes"
     else:
         reason, what = "environment_failed", "With the fix, no test that the PR adds or changes passes"
-    return Rejection(reason, f"{what}. {advice}\n{last_lines}")
+    return Rejection(reason, f"{what}. {advice} {of_model}\n{last_lines}")
 
 
 def _recipe_text(repo: str, attempt: Attempt) -> bytes:
