@@ -87,3 +87,10 @@ def test_a_wrong_or_missing_key_names_its_variable(monkeypatch, key):
 def test_an_unknown_provider_is_bad_input():
     with ModelServer(["Here"]) as server, pytest.raises(BadInput, match="provider/model"):
         Model("nobody/nothing", server.url).ask(HELLO)
+
+
+def test_a_reply_that_echoes_the_key_loses_it():
+    with ModelServer([call("shell", {"command": f"echo {KEY}"})]) as server:
+        reply = Model(NAME, server.url).ask(HELLO, TOOLS)
+    assert reply.calls[0].arguments == {"command": "echo [hidden]"}
+    assert KEY not in str(reply.message)
