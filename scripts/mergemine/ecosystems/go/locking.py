@@ -66,12 +66,13 @@ def lock(subject: Subject, recipe: Recipe) -> Lock:
         "GOMODCACHE": f"{DEPENDENCIES}/modules",
         "GOTOOLCHAIN": "local",
     }
+    build_flags = split_flags(recipe.test_args).build
     setup = f"""\
 {NO_TELEMETRY}cd {JOB}
 {PYTHON} go_overlay.py
 CACHE={BUILD_CACHE}/go
 SHARED={PACKAGE_CACHE}/go-{digest({"toolchain": to_json(toolchain)})[:16]}
-FLAGS=({shlex.join(split_flags(recipe.test_args).build)})
+FLAGS=({shlex.join(build_flags)})
 . ./install.sh
 """
     files |= {
@@ -82,7 +83,7 @@ FLAGS=({shlex.join(split_flags(recipe.test_args).build)})
         **{name: content.decode() for name, content in reporter_files().items()},
     }
     # Neither downloading nor compiling Go runs a package's code. A C compiler can be made to.
-    return Lock(toolchain, files, variables, runs_code=bool(recipe.tools or recipe.test_args))
+    return Lock(toolchain, files, variables, runs_code=bool(recipe.tools or build_flags))
 
 
 def go_minor(toolchain: Packages) -> int:

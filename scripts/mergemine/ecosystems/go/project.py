@@ -18,7 +18,7 @@ from .locking import GO_FOLDER
 from .modules import modules
 from .pins import graded_manifests, mode
 from .recipes import roots
-from .test_files import helper_folders, targets
+from .test_files import helper_folders, selection, targets
 
 if TYPE_CHECKING:
     from ...bootstrap.subject import Subject
@@ -35,6 +35,7 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
         return {
             "import_path": tree.import_path(folder),
             "build_flags": [f"-mod={mode(subject, root)}", *flags.build],
+            "run": selection(subject, folder),
             "variables": {} if tree.workspace(root) else {"GOWORK": "off"},
         }
 

@@ -65,6 +65,9 @@ def amend(subject: Subject, attempt: Attempt) -> list[Recipe]:
         found.append(replace(recipe, test_args=[f"-tags={','.join(tags)}"]))
     if not recipe.tools and ("cgo" in wanted or (not attempt.works and _NEEDS_CGO.search(attempt.log))):
         found.append(replace(recipe, tools=compilers(subject)))
+    if attempt.changed & attempt.run.failed and not attempt.lists.f2p and "-run=." not in recipe.test_args:
+        # They may count on what the tests of other files leave behind.
+        found.append(replace(recipe, test_args=[*recipe.test_args, "-run=."]))
     newest = max((int(tag[4:]) for tag in wanted if re.fullmatch(r"go1\.\d+", tag)), default=0)
     current = max(least, minor_of_its_time(subject.date))
     if newest > current:

@@ -29,6 +29,9 @@ _NEVER_SHIPPED = re.compile(r"tests?|e2e|(?:.*/)?(?:internal/.*|_?fixtures?)")
 # gofmt starts each declaration, and nothing else, in the first column.
 _DECLARATION = re.compile(r"^(?=(?:func|type|var|const|import)\b|//)", re.MULTILINE)
 _TEST_FUNCTION = re.compile(r"func +(?!TestMain\b)((?:Test|Fuzz|Example)(?![a-z])\w*)\(")
+# A method of a suite, which a test function in any file may run.
+_SUITE = re.compile(r"^func \(.*\) Test", re.MULTILINE)
+_LONGEST_PATTERN = 30_000
 
 
 def test_paths(edits: list[Edit], merged: Tree) -> list[str]:
@@ -83,6 +86,16 @@ def targets(subject: Subject) -> list[str]:
         roots = set(map(tree.root, chosen))
         chosen |= {folder for folder in tested if tree.root(folder) in roots}
     return sorted(chosen)
+
+
+def selection(subject: Subject, folder: str) -> str:
+    """For `-run`: the tests of a package's touched files. Empty where a change may bear on its other tests."""
+    paths = [edit.path for edit in subject.change.tests if edit.path in subject.merged]
+    sources = [subject.merged.text(path) for path in paths if folder_of(path) == folder]
+    names = [test_functions(source) for source in sources]
+    is_plain = all(map(is_test, paths)) and names and all(names) and not any(map(_SUITE.search, sources))
+    pattern = f"^({'|'.join(sorted({name for found in names for name in found}))})$"
+    return pattern if is_plain and not subject.whole_suite and len(pattern) < _LONGEST_PATTERN else ""
 
 
 def changed_tests(subject: Subject, run: Run) -> set[str]:

@@ -65,7 +65,7 @@ def main() -> int:
         send("package", number)
         directory = os.path.abspath(package["unit"])
         variables = {**os.environ, **package["variables"], "PWD": directory}
-        command = [path, *TEST_FLAGS, *job["test_flags"]]
+        command = [path, *TEST_FLAGS, f"-test.run={package['run']}", *job["test_flags"]]
         status = subprocess.run(command, cwd=directory, env=variables, pass_fds=[DESCRIPTOR]).returncode
         send("exit", status)
         failed |= status != 0
