@@ -133,7 +133,7 @@ def build(path):
     )
     new = 'func() bool { _, err := twice("a"); return err.Error() == "said it twice" }()'
     crashing = go("text", "os testing", CRASHES + check("Twice", new))
-    repo.squash(2, {"text/twice.go": twice, "text/twice_test.go": crashing})
+    repo.squash(2, {"text/twice.go": twice, "text/twice_test.go": crashing, "text/text_test.go": more + "\n"})
 
     reads = go("text", "os testing", READS_DATA + check("New", "Name() == data()"))
     repo.commit(
@@ -168,4 +168,13 @@ def build(path):
     repo.commit("Work", {"go.work": "go 1.21\n\nuse (\n\t.\n\t./tool // ours\n)\n", "tool/go.mod": ALONE})
     untagged = checks("tool", Use="Use() == 3")
     repo.squash(7, {"tool/tool.go": tool.replace("-1", "-3"), "tool/tool_test.go": untagged})
+    return repo
+
+
+def build_old(path):
+    """From before modules. Its dependency has a later release."""
+    code = go("old", PAD.path, 'func Name() string { return pad.Left("a") }')
+    repo = Repo(path, {"old.go": code}, day="2020-06-01")
+    test = go("old_test", "testing forge.test/me/old", check("Name", 'old.Name() == " b"'))
+    repo.squash(8, {"old.go": code.replace('"a"', '"b"'), "old_test.go": test})
     return repo

@@ -32,7 +32,8 @@ def repo(tmp_path_factory):
 @pytest.fixture(scope="module")
 def mined(repo):
     with serving(repo.path.parent / "proxy", calc.MODULES) as variables:
-        yield mine(repo.path.parent / "run", repo, env=variables, **for_harbor())
+        old = calc.build_old(repo.path.parent / "old")
+        yield mine(repo.path.parent / "run", [repo, old], env=variables, **for_harbor())
 
 
 def launcher(task):
@@ -115,6 +116,14 @@ go test -vet=off -x -c -o /tmp/test ./text"""
 def test_nested_modules_build_tags_vendoring_and_workspaces(mined):
     assert mined.lists(5) == mined.lists(7) == (ids("/tool/v2", "TestUse"), [])
     assert mined.lists(6) == (["kit.test/kit::TestName"], [])
+
+
+def test_a_project_without_modules_gets_the_releases_of_its_day_and_the_oldest_go(mined):
+    assert mined.lists(8) == (["forge.test/me/old::TestName"], [])
+    script = "cd /workspace/repo; go version; go list -m all; git status --porcelain"
+    version, *listed = launcher(mined.tasks[8])(Launch(script, 300)).stdout.decode().splitlines()
+    assert " go1.16." in version
+    assert listed == ["forge.test/me/old", f"{calc.PAD.path} {calc.PAD.version}"]
 
 
 def test_the_toolchain_is_of_its_time_and_locks_are_shared_and_hold_no_url(mined):

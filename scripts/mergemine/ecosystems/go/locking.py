@@ -45,13 +45,14 @@ def lock(subject: Subject, recipe: Recipe) -> Lock:
     # The tests are built with the merged commit's requirements, and the agent starts from the base's.
     wanted: dict[bytes, tuple[str, dict[str, str], set[str]]] = {}
     for root in roots(subject):
-        for tree, manifests in ((merged, graded_manifests(subject, root)), (base, base.manifests(root))):
+        graded = graded_manifests(subject, recipe, root)
+        for tree, manifests in ((merged, graded), (base, base.manifests(root) or graded)):
             imports = tree.outside_imports(root) - {"C"}
             standard |= set(filter(is_standard, imports))
             if tree.is_vendored(root):
                 standard |= _vendored_imports(tree)
             # An agent can vendor a new dependency only if it is installed.
-            if manifests and not (tree.is_vendored(root) and manifests == base.manifests(root)):
+            if not (tree.is_vendored(root) and manifests == base.manifests(root)):
                 wanted.setdefault(to_json([root, manifests]), (root, manifests, set()))[2].update(imports)
     steps = []
     for number, (root, manifests, imports) in enumerate(wanted.values()):

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from functools import cache, cached_property
 
 from ...history.git import Tree
@@ -35,6 +36,12 @@ def is_under(import_path: str, module: str) -> bool:
     return f"{import_path}/".startswith(f"{module}/")
 
 
+def package_name(import_path: str) -> str:
+    """By convention: `go-yaml.v3` and `yaml/v3` are both `yaml`."""
+    last = re.sub(r"[/.]v\d+$", "", import_path).rpartition("/")[2]
+    return re.sub(r"^go-|[-.]go$|\W", "", last)
+
+
 class Modules:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -60,7 +67,25 @@ class Modules:
         }
 
     def manifest(self, folder: str, name: str = "go.mod") -> Manifest:
-        return Manifest(self.tree.text(inside(folder, name)))
+        path = inside(folder, name)
+        if path == "go.mod" and path not in self.tree:
+            return Manifest(f"module {self._own_path}\n\ngo 1.16\n")
+        return Manifest(self.tree.text(path))
+
+    @cached_property
+    def _own_path(self) -> str:
+        """Of a project from before modules: the one by which it imports itself."""
+        folders = set(map(folder_of, self.go_files))
+        top = b"\n".join(self.tree.read_all([path for path in self.go_files if "/" not in path]))
+        clause = re.search(rb'(?m)^package (?!main\b)(\w+?)(?:_test)?\b(?: *// import "([\w./-]+)")?', top)
+        name = clause[1].decode() if clause else None
+        votes: Counter[str] = Counter()
+        for imported in (each for names in self.imports.values() for each in names if not is_standard(each)):
+            parts = imported.split("/")
+            votes.update("/".join(parts[:at]) for at in range(2, 4) if "/".join(parts[at:]) in folders)
+            votes.update([imported] if package_name(imported) == name and len(parts) < 4 else [])
+        stated = clause and clause[2] and clause[2].decode()
+        return stated or max(sorted(votes), key=votes.__getitem__, default=f"local.test/{name or 'main'}")
 
     def nearest(self, folder: str, name: str = "go.mod") -> str | None:
         return next((above for above in upwards(folder) if inside(above, name) in self.tree), None)
@@ -79,7 +104,8 @@ class Modules:
         return folder if folder and root in self.manifest(folder, "go.work").local_folders(folder) else None
 
     def is_vendored(self, root: str) -> bool:
-        return inside(self.workspace(root) or root, "vendor/modules.txt") in self.tree
+        listing = inside(self.workspace(root) or root, "vendor/modules.txt")
+        return listing in self.tree and inside(root, "go.mod") in self.tree
 
     def family(self, root: str) -> list[str]:
         """This module's folder, and those of the others that it is built with."""

@@ -44,10 +44,14 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
     kept = [edit for edit in edits if edit.new_mode != ABSENT]
     contents = subject.merged.read_all([edit.path for edit in kept])
     hidden = {e.path: Hidden(e.path, e.new_mode, data) for e, data in zip(kept, contents, strict=True)}
-    for root in roots(subject):
-        for path, text in graded_manifests(subject, root).items():
-            if text != subject.merged.text(path):
-                hidden[path] = Hidden(path, "100644", text.encode())
+    graded = {
+        p: text for root in roots(subject) for p, text in graded_manifests(subject, recipe, root).items()
+    }
+    for path, text in graded.items():
+        if text != subject.merged.text(path):
+            hidden[path] = Hidden(path, "100644", text.encode())
+    # Without a go.mod, an agent could build nothing.
+    lent = {} if modules(subject.base).nearest(chosen[0]) else graded
     return Spec(
         runner=recipe.runner,
         targets=chosen,
@@ -59,7 +63,7 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
         hidden=list(hidden.values()),
         delete=[edit.path for edit in edits if edit.path not in hidden],
         protected=[*MANIFESTS, *_helpers(subject)],
-        install=_install(recipe, chosen, flags.build),
+        install=_install(recipe, chosen, flags.build, lent),
     )
 
 
@@ -71,7 +75,11 @@ def _helpers(subject: Subject) -> list[str]:
     return [pattern for pattern in patterns if not any(map(Globs([pattern]).__contains__, fixed))]
 
 
-def _install(recipe: Recipe, chosen: list[str], build_flags: list[str]) -> str:
+def _install(recipe: Recipe, chosen: list[str], build_flags: list[str], lent: dict[str, str]) -> str:
+    writes = "".join(
+        f"  printf %s {shlex.quote(text)} | install -D -m 644 /dev/stdin {shlex.quote(path)}\n"
+        for path, text in lent.items()
+    )
     options = shlex.join(["-e", *build_flags])
     return f"""\
 {NO_TELEMETRY}if [ ! -d {GO_FOLDER} ]; then
@@ -80,7 +88,7 @@ def _install(recipe: Recipe, chosen: list[str], build_flags: list[str]) -> str:
   # Links to the dependencies' compiled code, beside which the project's own can be kept.
   cp -rs {BUILD_CACHE}/go {GO_FOLDER}/cache
   rm -f {GO_FOLDER}/cache/trim.txt
-fi
+{writes}fi
 cd {shlex.quote(posixpath.join(REPO, recipe.directory))}
 {recipe.install}
 # Compiles what the tested packages import, so that a run compiles only what a patch changes.

@@ -56,14 +56,7 @@ def helper_folders(paths: list[str], tree: Modules) -> list[str]:
         for name in names
     }
 
-    def is_shipped(folder: str) -> bool:
-        own = tree.import_path(folder)
-        # With no go.mod, the start of the import path is not known.
-        return any(
-            is_under(name, own) or (own.startswith("/") and f"{own}/" in f"{name}/") for name in shipped
-        )
-
-    return [folder for folder in named if not is_shipped(folder)]
+    return [f for f in named if not any(is_under(name, tree.import_path(f)) for name in shipped)]
 
 
 def targets(subject: Subject) -> list[str]:
@@ -89,7 +82,7 @@ def targets(subject: Subject) -> list[str]:
 
 
 def selection(subject: Subject, folder: str) -> str:
-    """For `-run`: the tests of a package's touched files. Empty where a change may bear on its other tests."""
+    """For `-run`: the tests of a package's touched files. Empty if the change may bear on others."""
     paths = [edit.path for edit in subject.change.tests if edit.path in subject.merged]
     sources = [subject.merged.text(path) for path in paths if folder_of(path) == folder]
     names = [test_functions(source) for source in sources]

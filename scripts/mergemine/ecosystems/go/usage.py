@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from ...task.evidence import FileVersions
 from . import syntax
-from .modules import folder_of
+from .modules import folder_of, package_name
 
 _SEARCHING = re.compile(r"(?i)contain|prefix|suffix|match|regexp|equalerror|output")
 _EXAMPLE_OUTPUT = re.compile(r"//\s*(?:unordered )?output:(.*(?:\n\s*//.*)*)", re.IGNORECASE)
@@ -56,7 +56,7 @@ def _add(used: Usage, file: FileVersions) -> None:
     nodes, added = list(syntax.walk(root)), set(file.added_lines())
     lines = file.after.split(b"\n")
     imports = {
-        syntax.field(node, "name") or _package_name(path): path
+        syntax.field(node, "name") or package_name(path): path
         for node in nodes
         if node.type == "import_spec" and (path := syntax.field(node, "path")[1:-1])
     }
@@ -89,12 +89,6 @@ def _add(used: Usage, file: FileVersions) -> None:
         (used.searched if is_searched else used.strings).add(syntax.string_value(node))
     for output in _EXAMPLE_OUTPUT.findall(file.after.decode(errors="replace")):
         used.strings.add(re.sub(r"(?m)^\s*//", "", output))
-
-
-def _package_name(import_path: str) -> str:
-    """By convention: `go-yaml.v3` and `yaml/v3` are both `yaml`."""
-    last = re.sub(r"[/.]v\d+$", "", import_path).rpartition("/")[2]
-    return re.sub(r"^go-|[-.]go$|\W", "", last)
 
 
 def _is_declared_here(node: Node) -> bool:

@@ -1,0 +1,1 @@
+"""Scripts that are copied into a sandbox and run there."""
