@@ -12,19 +12,22 @@ from ..files import locked, read_json, to_json, write_file
 from ..history.change import Change
 from ..history.git import Git
 from ..paths import WORK, clone_of
+from ..usage import SUFFIX, Meter
 
 
 def run(step: Callable[[Path, dict[str, Any]], Any]) -> None:
     """`python -m STEP OUTPUT SETTINGS`. A rejection is written as the output; a fault fails the job."""
     output, settings = Path(sys.argv[1]), json.loads(sys.argv[2])
+    meter = Meter()
     try:
         # A job of a run that was killed may still be at work in this folder.
-        has_own_folder = WORK in output.parent.parent.parents
-        with locked(output.parent / ".lock" if has_own_folder else WORK / f".{output.stem}"):
+        folder = output.parent if WORK in output.parent.parent.parents else WORK
+        with locked(WORK / f".{output.stem}" if folder == WORK else folder / ".lock"):
             try:
                 result = step(output.parent, settings)
             except Rejection as rejection:
                 result = {"rejected": rejection.to_json()}
+            write_file(folder / (Path(sys.argv[0]).stem + SUFFIX), to_json(meter.read()))
             write_file(output, to_json(result))
     except (BadInput, MachineFault, OSError) as error:
         print(error, file=sys.stderr, flush=True)
