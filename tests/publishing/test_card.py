@@ -10,7 +10,7 @@ from mergemine.publish.licences import LicenceFile, find_licences
 from publishing.project import MIT
 from support import Repo
 
-BSD = "Redistribution and use in source and binary forms is permitted. Those in binary form must reproduce the notice."
+BSD = "Redistribution and use in source and binary forms ... if those in binary form must reproduce it."
 
 
 @pytest.mark.parametrize(

@@ -56,4 +56,6 @@ def _diff(git: Git, before: str, after: str) -> str:
         return git(*command).decode()
     except UnicodeDecodeError:
         # A row holds only text, and git writes any file that it takes for binary in ASCII.
-        return git("-c", "core.bigFileThreshold=0", *command).decode()
+        with tempfile.NamedTemporaryFile(buffering=0) as attributes:
+            attributes.write(b"* -diff\n")
+            return git("-c", f"core.attributesFile={attributes.name}", *command).decode()
