@@ -78,7 +78,7 @@ class Guards:
             raise Refusal(f"The install may add files, but not change or delete the repository's: {found}")
         if attempt.spec and attempt.lists.f2p:
             # Any submission may touch a build input, so the reward must hold when the install runs again.
-            spec = replace(attempt.spec, build_inputs=["**"])
+            spec = replace(attempt.spec, build_inputs=["**/*"])
             self._check_decoy(spec, attempt.lists.f2p, launcher)
             again = run_tests(spec, self.subject.gold, launcher)
             if again.error or again.passed.isdisjoint(attempt.lists.f2p):
