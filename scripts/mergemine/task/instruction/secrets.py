@@ -40,7 +40,15 @@ class Secrets:
         product = set(re.findall(r"\.(\w+)\(", self._tests))
         for file in self._evidence.source:
             product.update(re.findall(r"\w+", file.before.decode(errors="replace")))
-        return {word for word in words - product if _TEST_NAME.fullmatch(word)}
+        # Rust's tests have no prefix. One that is named after a new function tells nothing.
+        fix = b"\n".join(file.after for file in self._evidence.source)
+        unmarked = {
+            word
+            for test in self._evidence.fail_to_pass
+            for word in re.findall(r"\.rs::(?:\w+::)*(\w+_\w+)$", test)
+            if word.encode() not in fix and not self._evidence.base_has_word(word)
+        }
+        return {word for word in words - product if word in unmarked or _TEST_NAME.fullmatch(word)}
 
     @cached_property
     def data(self) -> set[str]:
