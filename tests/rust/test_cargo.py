@@ -42,7 +42,9 @@ def test_inline_and_integration_tests_keep_their_names_apart(mined):
 
 
 def test_only_the_hidden_tests_hold_the_hidden_test(mined):
-    holders = [name for name, data in read_folder(mined.tasks[crate.INLINE]).items() if b"doubles_three" in data]
+    holders = [
+        name for name, data in read_folder(mined.tasks[crate.INLINE]).items() if b"doubles_three" in data
+    ]
     assert holders and all(name.startswith(("tests/", "task.toml")) for name in holders)
 
 

@@ -66,7 +66,9 @@ def test_a_test_macro_goes_above_its_users_and_below_the_crates_attributes():
     assert joined.index("no_std") < joined.index("mod macros") < joined.index("mod a")
 
 
-@pytest.mark.parametrize("text", ["fn a() {", "} mod a {", '"open', "/* open", "#[", "#[test]", "mod a {" * 5000])
+@pytest.mark.parametrize(
+    "text", ["fn a() {", "} mod a {", '"open', "/* open", "#[", "#[test]", "mod a {" * 5000]
+)
 def test_code_that_does_not_compile_is_no_crash(text):
     assert graft(text, HIDDEN).replace(HIDDEN, "") == text
 
@@ -76,7 +78,9 @@ def test_a_crates_files_are_found_through_paths_and_macros():
         "src/lib.rs": 'mod a; mod b { mod c; } cfg_if! { mod d; } #[cfg(test)] #[path = "x/y.rs"] mod e;',
         "src/a.rs": "#[cfg(test)] mod checks;",
         "src/a/checks/mod.rs": "mod more;",
-        **dict.fromkeys(["src/a/checks/more.rs", "src/b/c.rs", "src/d.rs", "src/x/y.rs", "src/unused.rs"], ""),
+        **dict.fromkeys(
+            ["src/a/checks/more.rs", "src/b/c.rs", "src/d.rs", "src/x/y.rs", "src/unused.rs"], ""
+        ),
     }
     found = walk("src/lib.rs", files.get)
     assert set(found) == set(files) - {"src/unused.rs"}

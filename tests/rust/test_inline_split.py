@@ -67,7 +67,12 @@ def test_a_changed_doc_test_stays_as_the_base_had_it(tmp_path):
 
 def test_a_file_is_a_test_by_its_mod_line_and_not_by_its_name(tmp_path):
     lib = "pub mod test;\n#[cfg(test)]\nmod checks;\n"
-    before = {"src/lib.rs": lib, "src/test.rs": "", "src/checks/mod.rs": "mod deep;", "src/checks/deep.rs": ""}
+    before = {
+        "src/lib.rs": lib,
+        "src/test.rs": "",
+        "src/checks/mod.rs": "mod deep;",
+        "src/checks/deep.rs": "",
+    }
     change, _ = split(tmp_path, before, {"src/test.rs": "fn a() {}", "src/checks/deep.rs": "fn secret() {}"})
     assert [[edit.path for edit in part] for part in (change.source, change.tests)] == [
         ["src/test.rs"],

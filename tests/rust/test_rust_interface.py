@@ -51,7 +51,9 @@ def test_a_new_type_of_parameter_is_stated_and_a_new_name_for_one_is_not():
 
 
 def test_a_trait_that_the_tests_use_without_naming_it():
-    fix = BASE + "impl FromStr for Pair { type Err = (); fn from_str(_: &str) -> Result<Self, ()> { Err(()) } }"
+    fix = (
+        BASE + "impl FromStr for Pair { type Err = (); fn from_str(_: &str) -> Result<Self, ()> { Err(()) } }"
+    )
     assert stated(fix, '"1".parse::<Pair>();') == {
         "implementation FromStr for Pair": "impl FromStr for Pair { type Err = (); }"
     }
@@ -73,4 +75,6 @@ def test_a_new_file_with_tests_of_its_own_and_a_feature_that_gates_them():
 
 def test_a_message_that_the_tests_spell_out():
     fix = BASE + 'fn a(n: u8) { panic!("a pair cannot hold {}, sorry", n); panic!("never checked here") }'
-    assert list(stated(fix, 'assert!(text.contains("a pair cannot hold 3"));')) == ["message a pair cannot hold"]
+    assert list(stated(fix, 'assert!(text.contains("a pair cannot hold 3"));')) == [
+        "message a pair cannot hold"
+    ]
