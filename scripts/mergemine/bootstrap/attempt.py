@@ -70,6 +70,8 @@ def try_recipe(
     try:
         lock = lock or ecosystem.lock(subject, recipe)
         lock = replace(lock, variables=lock.variables | recipe.env)
+        # A pin needs only the answers that the lock does not hold.
+        subject.workshop.answers.clear()
         spec = _spec(subject, recipe, lock)
         spec = replace(spec, deselect=list(left_out) or spec.deselect)
         environment = {

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from ..errors import BadInput
 from ..history.archive import Release
 from .lock import Lock
 from .recipe import Recipe
@@ -15,6 +16,7 @@ def record(subject: Subject, recipe: Recipe, lock: Lock) -> dict[str, Any]:
         "given": subject.given,
         "recipe": vars(recipe),
         "release": list(subject.release),
+        "answers": dict(subject.workshop.answers),
         "lock": vars(lock),
         "common_packages": subject.workshop.common_packages,
     }
@@ -22,6 +24,13 @@ def record(subject: Subject, recipe: Recipe, lock: Lock) -> dict[str, Any]:
 
 def restore(subject: Subject, pinned: dict[str, Any]) -> tuple[Recipe, Lock, list[str]]:
     """Sets the subject back to how it was. Gives its recipe, its lock and the tests that were left out."""
+    platforms = {package["file"].partition("/")[0] for package in pinned["common_packages"]["tools"]}
+    if other := platforms - {"noarch", subject.workshop.platform}:
+        raise BadInput(
+            f"It is locked for {min(other)}, and this sandbox is {subject.workshop.platform}. "
+            "Reproduce it on a machine of that kind."
+        )
+    subject.workshop.pinned_answers = pinned["answers"]
     subject.given = pinned["given"]
     subject.release = Release(*pinned["release"])
     subject.workshop.common_packages = pinned["common_packages"]

@@ -29,6 +29,9 @@ class Workshop:
         self.sandbox = sandbox
         self.base_image = base_image
         self.envs = envs
+        # By key: what `remembered` has given, and what a pin says that it must give.
+        self.answers: dict[str, Any] = {}
+        self.pinned_answers: dict[str, Any] = {}
 
     @cached_property
     def platform(self) -> str:
@@ -41,8 +44,16 @@ class Workshop:
 
     def remembered(self, question: Any, answer: Callable[[], T]) -> T:
         """Works an answer out once for all jobs. Both must be JSON, and the question must be complete."""
-        key = digest({self.platform: to_json(question)})
-        path = self.envs / ".resolved" / f"{key[:32]}.json"
+        key = self._key(question)
+        found = self.pinned_answers[key] if key in self.pinned_answers else self._stored(key, answer)
+        self.answers[key] = found
+        return cast(T, found)
+
+    def _key(self, question: Any) -> str:
+        return digest({self.platform: to_json(question)})[:32]
+
+    def _stored(self, key: str, answer: Callable[[], T]) -> T:
+        path = self.envs / ".resolved" / f"{key}.json"
         if not path.exists():
             with locked(path.with_suffix(".lock")):
                 if not path.exists():
@@ -52,7 +63,7 @@ class Workshop:
     def conda(self, specs: list[str], date: str = "") -> Packages:
         """The newest builds that meet the specs. A PR's date matters only once it passes the snapshot's."""
         as_of = max(SNAPSHOT, f"{date[:7]}-01")
-        return self.remembered(["conda", specs, as_of], lambda: solve(specs, self.platform, as_of))
+        return self._stored(self._key(["conda", specs, as_of]), lambda: solve(specs, self.platform, as_of))
 
     def run(self, toolchain: Packages, launch: Launch, *, network: bool, runs_code: bool) -> Outcome:
         """Runs a script with the tools and a toolchain, and an empty workspace."""

@@ -78,7 +78,7 @@ def _files(task: Task, git: Git, beside: Beside) -> dict[str, Any]:
             "split": pin.split,
             "pinned_instruction": vars(instruction),
         },
-        "pinned": pin.model_dump(include={"given", "recipe", "release", "left_out"}) | lock,
+        "pinned": pin.model_dump(include={"given", "recipe", "release", "answers", "left_out"}) | lock,
         "published": {"digest": task.digest, **pin.model_dump(include={"f2p", "p2p", "files"})},
     }
 

@@ -96,6 +96,7 @@ class Pin(BaseModel):
     given: RecipeFields
     recipe: RecipeFields
     release: tuple[Line, int]
+    answers: dict[str, Any]
     lock: Line
     left_out: list[str]
     instruction: dict[str, Any]
