@@ -6,9 +6,11 @@ import shutil
 import socket
 import subprocess
 import time
+from contextlib import suppress
 
 import docker
 import pytest
+from mergemine.verifier.launch import Launch
 from publishing.project import FIXED, RECIPES, calc_repository
 from support import for_harbor, harbor_run, mine
 
@@ -62,25 +64,25 @@ def registry(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def published(tmp_path_factory, registry):
+def published(tmp_path_factory):
     top = tmp_path_factory.mktemp("published")
     repo = calc_repository(top)
-    settings = {"recipes": RECIPES, "image_repository": f"{registry}/me/calc", **for_harbor()}
-    result = mine(top / "run", repo, "publish", **settings)
+    settings = {"recipes": RECIPES, **for_harbor()}
+    result = mine(top / "run", repo, "swebench", "publish", **settings)
     result.repo, result.settings, result.dataset = repo, settings, result.folder / "results/dataset"
+    result.rows = rows_in(result.folder / "results/swebench.jsonl")
     yield result
-    remove_images(result)
+    for row in result.rows.values():
+        remove_image(row["image"])
 
 
 def rows_in(path):
     return {row["instance_id"]: row for row in map(json.loads, path.read_text().splitlines())}
 
 
-def remove_images(published):
-    client = docker.from_env()
-    for row in rows_in(published.folder / "results/swebench.jsonl").values():
-        for image in client.api.images(row["image"], quiet=True):
-            client.api.remove_image(image, force=True, noprune=True)
+def remove_image(name):
+    with suppress(docker.errors.NotFound):
+        docker.from_env().api.remove_image(name)
 
 
 def resolved(rows, patches, folder):
@@ -92,17 +94,7 @@ def resolved(rows, patches, folder):
     ]
     (folder / "rows.json").write_text(json.dumps(copies))
     (folder / "predictions.json").write_text(json.dumps(predictions))
-    command = [
-        "swebench",
-        "eval",
-        "rows.json",
-        "-p",
-        "predictions.json",
-        "-j",
-        "2",
-        "--run-id",
-        f"t{os.getpid()}",
-    ]
+    command = f"swebench eval rows.json -p predictions.json -j 2 --run-id test{os.getpid()}".split()
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
     done = subprocess.run(command, cwd=folder, env=os.environ | offline, capture_output=True, text=True)
     reports = {}
@@ -113,10 +105,8 @@ def resolved(rows, patches, folder):
     return {name for name, report in reports.items() if report["resolved"]}, reports
 
 
-def test_the_harness_pulls_the_images_and_resolves_only_real_fixes(published, tmp_path):
-    rows = rows_in(published.dataset / "swebench/test.jsonl")
-    assert all(row["image"].startswith(published.settings["image_repository"]) for row in rows.values())
-    remove_images(published)
+def test_the_harness_resolves_only_real_fixes(published, tmp_path):
+    rows = published.rows
     base, broken = rows[ONE]["base_commit"], FIXED.replace("a + b", "a - b")
 
     def diff(files):
@@ -137,7 +127,7 @@ def test_the_harness_pulls_the_images_and_resolves_only_real_fixes(published, tm
 
 
 def test_a_rows_patches_lead_to_the_merged_commit(published):
-    row = rows_in(published.folder / "results/swebench.jsonl")[TWO]
+    row = published.rows[TWO]
     published.repo.git("checkout", "--quiet", "--detach", row["base_commit"])
     (patch := published.folder / "both.diff").write_text(row["patch"] + row["test_patch"])
     published.repo.git("apply", "--index", str(patch))
@@ -165,3 +155,24 @@ assert [f"sha256:{digest}" for digest in found] == [task.digest for task in data
 """
     python = os.path.join(os.path.dirname(os.path.realpath(shutil.which("harbor"))), "python")
     subprocess.run([python, "-c", script], cwd=published.dataset, check=True)
+
+
+def test_images_are_pushed_and_rows_name_them_by_digest(published, registry):
+    """Last, since it puts a tiny image under each name: compressing a real one takes a minute."""
+    api = docker.from_env().api
+    for row in published.rows.values():
+        remove_image(row["image"])
+        api.import_image_from_data(Launch(row["instance_id"], 0).archive(), *row["image"].split(":"))
+
+    assert not (published.dataset / "swebench").exists()
+    repository = f"{registry}/me/calc"
+    result = mine(
+        published.folder, published.repo, "publish", image_repository=repository, **published.settings
+    )
+    assert f"Pushed 2 images to {repository}" in result.output
+    for name, row in rows_in(published.dataset / "swebench/test.jsonl").items():
+        tagged, _, digest = row["image"].partition("@")
+        remove_image(tagged)
+        assert row | {"image": published.rows[name]["image"]} == published.rows[name]
+        assert api.inspect_distribution(tagged)["Descriptor"]["digest"] == digest
+    assert "swebench eval swebench/test.jsonl" in (published.dataset / "README.md").read_text()

@@ -196,6 +196,7 @@ def test_rows_on_the_hub(row, clones, tmp_path):
         (["f::t[x::y]"], ["y]"], "different"),
         (["f.py::test_a", "f.py::test_b"], ["test_a"], "superset"),
         (["tests.views.tests.Case.test_a"], ["test_a (views.tests.Case)"], "exact"),
+        (["src/ATest.java::org.ATest::adds"], ["org.ATest#adds"], "exact"),
         (["views.Case.test_a"], ["test_a (views.Other)"], "different"),
     ],
 )

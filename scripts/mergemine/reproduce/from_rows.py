@@ -1,5 +1,6 @@
 """Candidates from SWE-bench rows: each row's two patches become a commit, which is mined as any other."""
 
+import os
 import tempfile
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -47,8 +48,11 @@ def add_rows(index: Index, paths: list[Path]) -> None:
 def _files(row: Row, git: Git, upstream: Source, recipe: dict[str, Any]) -> dict[str, Any]:
     clones.require(git, row.repo, row.base_commit)
     merged, tests = _commit(row, git)
+    usual = recipe.get("language") or ecosystems.language_of(list(Tree(git, merged).entries))
+    if usual and (inline := ecosystems.load(usual).inline):
+        # Such a file may hold code too, and the language tells the two apart.
+        tests = [path for path in tests if not path.endswith(inline.suffix)]
     split = recipe | {"test_paths": [*recipe.get("test_paths", []), *map(literal, tests)]}
-    usual = ecosystems.language_of(list(Tree(git, merged).entries))
     title, _, body = row.problem_statement.strip().partition("\n")
     return {
         "change": vars(change_between(git, row.base_commit, merged, _date(row, git), split, usual)),
@@ -64,15 +68,20 @@ def _files(row: Row, git: Git, upstream: Source, recipe: dict[str, Any]) -> dict
 
 
 def _commit(row: Row, git: Git) -> tuple[str, list[str]]:
-    """The base with both patches, and the paths that the test patch changes."""
+    """The base with both patches, and the paths that the test patch alone changes."""
     with tempfile.TemporaryDirectory() as scratch:
         staged = Git(git.directory, GIT_INDEX_FILE=f"{scratch}/index", **_IDENTITY)
         staged("read-tree", row.base_commit)
         _apply(staged, "test_patch", row.test_patch)
-        tests = staged("diff-index", "--cached", "--name-only", "--no-renames", "-z", row.base_commit)
+        tested = staged.text("write-tree")
         _apply(staged, "patch", row.patch)
         merged = staged.text("commit-tree", "-p", row.base_commit, "-m", "Fix", staged.text("write-tree"))
-    return merged, tests.decode(errors="surrogateescape").split("\0")[:-1]
+    return merged, sorted(_paths(git, row.base_commit, tested) - _paths(git, tested, merged))
+
+
+def _paths(git: Git, before: str, after: str) -> set[str]:
+    listing = git("diff-tree", "-r", "-z", "--name-only", "--no-renames", before, after)
+    return set(os.fsdecode(listing).split("\0")[:-1])
 
 
 def _apply(staged: Git, field: str, patch: str) -> None:

@@ -21,6 +21,8 @@ def _spellings(test: str) -> set[str]:
     """What a parser of console text may have made of an ID."""
     # Without the package or file that we put before it.
     whole = {test, *(test[part.end() :] for part in re.finditer("::", test.partition("[")[0]))}
+    # JUnit's class and method.
+    whole |= {name.replace("::", joint) for name in whole if name.count("::") == 1 for joint in "#."}
     if dotted := re.fullmatch(r"([\w.]+)\.(\w+)", test):
         # unittest's, from each folder that it may have been started in.
         scopes = [dotted[1].split(".", start)[-1] for start in range(dotted[1].count(".") + 1)]
