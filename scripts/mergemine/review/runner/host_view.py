@@ -1,0 +1,69 @@
+"""What a command sees of this machine: its installed programs and the files that it names, all read-only."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from ...verifier.layout import TOOLS
+from ..agents import Agent
+
+_PROGRAMS = [Path("/", name) for name in ("usr", "bin", "sbin", "lib", "lib32", "lib64")]
+# What programs need of /etc. The rest may hold passwords.
+_ETC = [
+    *("alternatives", "ld.so.*", "mime.types", "os-release", "protocols", "services", "java*", "python3*"),
+    *("ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "ca-certificates", "pki/ca-trust", "pki/tls/certs"),
+]
+# For `mergemine review-agent`.
+_OURSELVES = [sys.prefix, sys.base_prefix, str(Path(__file__).parents[2])]
+
+
+def read_only(source: Path, target: Path | str) -> list[str]:
+    return ["--ro-bind", str(source.resolve()), str(target)]
+
+
+def system(bare_etc: Path) -> list[str]:
+    mounts = ["--perms", "755", "--dir", "/etc"]
+    for path in filter(Path.exists, _PROGRAMS):
+        mounts += ["--symlink", os.readlink(path), str(path)] if path.is_symlink() else read_only(path, path)
+    for path in bare_etc.iterdir():
+        mounts += read_only(path, f"/etc/{path.name}")
+    for path in filter(Path.exists, (path for name in _ETC for path in Path("/etc").glob(name))):
+        mounts += read_only(path, path)
+    # Root gives up its rights through this program.
+    return [
+        *mounts,
+        "--symlink",
+        str(shutil.which("chroot", path="/usr/sbin:/usr/bin")),
+        f"{TOOLS}/bin/chroot",
+    ]
+
+
+def shown(agent: Agent) -> list[Path]:
+    """`files`; and the command's program and first argument, where those are files."""
+    try:
+        words = shlex.split(agent.command, comments=True)
+    except ValueError:
+        words = agent.command.split()
+    first = [word for word in words if not word.startswith("-")][:2]
+    named = [word for word in first if os.path.isfile(os.path.expanduser(word))]
+    if first and Path(first[0]).name == "mergemine":
+        named += _OURSELVES
+    paths = {Path(os.path.abspath(os.path.expanduser(path))) for path in [*agent.files, *named]}
+    return sorted(path for path in paths if not any(map(path.is_relative_to, _PROGRAMS)))
+
+
+def own_files(agent: Agent, hidden: list[str]) -> list[str]:
+    """Each at its own path. What holds the answers stays out of sight, even inside a folder that is shown."""
+    answers = [Path(path).resolve() for path in hidden]
+    wanted = [path for path in shown(agent) if not any(map(path.resolve().is_relative_to, answers))]
+    # Inside a folder that is shown, a path is there already, and may be a link that nothing can be mounted on.
+    outermost = [path for path in wanted if not set(path.parents) & set(wanted)]
+    mounts = [word for path in outermost for word in read_only(path, path)]
+    for secret in (path for path in answers if not set(path.parents) & set(answers)):
+        for folder in [*outermost, Path("/usr")]:
+            if secret.is_relative_to(folder.resolve()):
+                seen_at = str(folder / secret.relative_to(folder.resolve()))
+                mounts += ["--tmpfs", seen_at] if secret.is_dir() else ["--ro-bind", os.devnull, seen_at]
+    return [*mounts, "--perms", "755", "--dir", os.getcwd()]

@@ -1,0 +1,1 @@
+"""ReviewBench's measures, its judge, and the comparison of agents."""
