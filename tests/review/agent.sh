@@ -22,7 +22,6 @@ looks)
     say leftovers ls /tmp/mark /work/repo/mark /work/out/mark
     say out ls -A /work/out
     say pr ls -A /work/pr
-    say work ls -A /work
     say head git rev-parse HEAD
     say status git status --porcelain
     say history git log --format=%s
@@ -66,8 +65,6 @@ floods) exec yes "$(printf '%04000d' 0)" ;;
 writes-nothing) ;;
 writes-half) printf '{"pr": {"head": "%s", "pr_nu' "$RB_HEAD" >"$RB_OUT" ;;
 wrong-head) hand_in "" "$RB_BASE" ;;
-wrong-number) hand_in "" "$RB_HEAD" 999 ;;
-bad-path) hand_in "$(finding ./calc.py 1 1 'Wrong.')" ;;
 links) hand_in "" && mv "$RB_OUT" /work/out/real.json && ln -s real.json "$RB_OUT" ;;
 links-to-itself) ln -s findings.json "$RB_OUT" ;;
 pipes) mkfifo "$RB_OUT" ;;

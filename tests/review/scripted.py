@@ -15,7 +15,6 @@ from pathlib import Path
 
 import docker
 import pytest
-
 from support import Repo, mine
 
 SCRIPT = Path(__file__).with_name("agent.sh")
@@ -58,11 +57,11 @@ class Bench:
     def write_corpus(self, entries):
         (self.folder / "corpus.json").write_text(json.dumps(entries))
 
-    def review(self, agents, **settings):
+    def review(self, agents, *arguments, **settings):
         settings = {"review_corpus": "corpus.json", "review_agents": agents, **settings}
         # Nothing may be fetched.
         settings["env"] = {"GIT_ALLOW_PROTOCOL": "file", **settings.get("env", {})}
-        return mine(self.folder, self.repo, "review", **settings)
+        return mine(self.folder, self.repo, "review", *arguments, **settings)
 
     @property
     def scores(self):

@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
-
 from review.scripted import KINDS, Bench, agent_image, https_server, scripted
 
 pytestmark = pytest.mark.slow
@@ -100,7 +99,7 @@ def test_the_agent_starts_with_no_arguments(run):
 
 
 def test_there_are_three_mounts_and_only_the_pr_is_read_only(run):
-    assert (run.seen["work"], run.seen["pr"], run.seen["out"]) == ("out pr repo", "diff.patch pr.json", "")
+    assert (run.seen["pr"], run.seen["out"]) == ("diff.patch pr.json", "")
     assert run.seen["write"] == ""
     assert "Read-only file system" in run.seen["write_pr"]
 

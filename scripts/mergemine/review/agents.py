@@ -37,12 +37,12 @@ class Agent(Closed):
     image_visibility: str = "public"
     command: Annotated[str, BeforeValidator(_script)] = ""
     # What a command sees of this machine, beyond its installed programs.
-    files: list[str] = []
-    configuration: Annotated[list[Label], BeforeValidator(_labels)] = []
+    files: list[str] = Field(default=[])
+    configuration: Annotated[list[Label], BeforeValidator(_labels)] = Field(default=[])
     secrets: Secrets = Secrets()
     # The file on this machine that goes to each path in the container.
-    secret_files: dict[str, str] = {}
-    egress: list[Host] = []
+    secret_files: dict[str, str] = Field(default={})
+    egress: list[Host] = Field(default=[])
     model_api_url: str = ""
     pr_timeout_seconds: float = Field(default=900, gt=0, le=86400)
 

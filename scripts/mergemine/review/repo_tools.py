@@ -1,4 +1,4 @@
-"""Read-only tools with which a model looks at one commit. They read git's objects, so no path leads outside."""
+"""Read-only tools that show a model one commit. They read git's objects, so no path leads outside."""
 
 from typing import Any
 

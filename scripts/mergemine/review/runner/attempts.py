@@ -1,6 +1,7 @@
 """One agent on one PR: attempts until one is accepted, each from nothing."""
 
 import re
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -74,6 +75,8 @@ def _scratch() -> Iterator[Path]:
     try:
         yield folder
     finally:
+        # An agent can nest folders deeper than Python can follow.
+        subprocess.run(["rm", "-rf", "--", folder], stderr=subprocess.DEVNULL)
         remove_folder(folder)
 
 

@@ -20,11 +20,16 @@ _OURSELVES = [sys.prefix, sys.base_prefix, str(Path(__file__).parents[2])]
 
 
 def read_only(source: Path, target: Path | str) -> list[str]:
-    return ["--ro-bind", str(source.resolve()), str(target)]
+    # bubblewrap would close the folders on the way to all but their owner.
+    return [*_folder(os.path.dirname(target)), "--ro-bind", str(source.resolve()), str(target)]
+
+
+def _folder(path: str) -> list[str]:
+    return ["--perms", "755", "--dir", path]
 
 
 def system(bare_etc: Path) -> list[str]:
-    mounts = ["--perms", "755", "--dir", "/etc"]
+    mounts: list[str] = []
     for path in filter(Path.exists, _PROGRAMS):
         mounts += ["--symlink", os.readlink(path), str(path)] if path.is_symlink() else read_only(path, path)
     for path in bare_etc.iterdir():
@@ -58,7 +63,7 @@ def own_files(agent: Agent, hidden: list[str]) -> list[str]:
     """Each at its own path. What holds the answers stays out of sight, even inside a folder that is shown."""
     answers = [Path(path).resolve() for path in hidden]
     wanted = [path for path in shown(agent) if not any(map(path.resolve().is_relative_to, answers))]
-    # Inside a folder that is shown, a path is there already, and may be a link that nothing can be mounted on.
+    # A path inside a shown folder is there already, and may be a link, which nothing can be mounted on.
     outermost = [path for path in wanted if not set(path.parents) & set(wanted)]
     mounts = [word for path in outermost for word in read_only(path, path)]
     for secret in (path for path in answers if not set(path.parents) & set(answers)):
@@ -66,4 +71,4 @@ def own_files(agent: Agent, hidden: list[str]) -> list[str]:
             if secret.is_relative_to(folder.resolve()):
                 seen_at = str(folder / secret.relative_to(folder.resolve()))
                 mounts += ["--tmpfs", seen_at] if secret.is_dir() else ["--ro-bind", os.devnull, seen_at]
-    return [*mounts, "--perms", "755", "--dir", os.getcwd()]
+    return [*mounts, *_folder(os.getcwd())]

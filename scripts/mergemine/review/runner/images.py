@@ -20,16 +20,14 @@ EMPTY_IMAGE = "mergemine-empty:1"
 
 
 def pin_image(agent: Agent) -> str:
-    """The image's ID, so that a tag that moves during a run changes nothing, and reruns the agent after it."""
+    """The image's ID: a tag that moves changes nothing during a run, and reruns the agent in the next."""
     with daemon_faults():
         api = DockerSandbox().api
         image = _inspect(api, agent.image) or _pull(api, agent)
         if not _inspect(api, EMPTY_IMAGE):
             empty = io.BytesIO()
             tarfile.open(fileobj=empty, mode="w").close()
-            api.import_image_from_data(
-                empty.getvalue(), *EMPTY_IMAGE.split(":"), changes=[f"LABEL {LABEL}=layer"]
-            )
+            api.import_image_from_data(empty.getvalue(), EMPTY_IMAGE, changes=[f"LABEL {LABEL}=layer"])
     if (platform := f"{image['Os']}/{image['Architecture']}") != PLATFORM:
         raise BadInput(f"{agent.image} is for {platform}. Build it with `--platform {PLATFORM}`.")
     if not any((image["Config"] or {}).get(field) for field in ("Entrypoint", "Cmd")):
@@ -39,7 +37,7 @@ def pin_image(agent: Agent) -> str:
 
 def _inspect(api: docker.APIClient, name: str) -> Any:
     with suppress(docker.errors.NotFound):
-        return api.inspect_image(name)
+        return api.inspect_image(name)  # type: ignore[no-untyped-call]
 
 
 def _pull(api: docker.APIClient, agent: Agent) -> Any:

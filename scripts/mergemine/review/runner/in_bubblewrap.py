@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from ...errors import BadInput
+from ...errors import BadInput, MachineFault
 from ...files import digest
 from ...verifier.launch import Launch
 from ...verifier.layout import HOME, JOB
@@ -17,14 +17,13 @@ from .contract import FINDINGS, OUT, PR, REPO, Ending, Failure, Job, unreadable
 from .host_view import own_files, read_only, shown, system
 
 _START = f"""\
-exec 2>&1
 {shlex.join(relay.COMMAND)} 2>{JOB}/relay.log &
 until grep -qs '{relay.READY}' {JOB}/relay.log; do
-    kill -0 $! || {{ cat {JOB}/relay.log; exit 1; }}
+    kill -0 $! || {{ cat {JOB}/relay.log >&2; exit 1; }}
     sleep 0.01
 done
 cd "$(cat {JOB}/folder)"
-exec bash {JOB}/command
+exec bash {JOB}/command 2>&1
 """
 
 
@@ -42,8 +41,8 @@ def run_command(agent: Agent, job: Job, hidden: list[str]) -> Ending:
         *own_files(agent, hidden),
         *read_only(relay.relay_folder(), relay.FOLDER),
         *read_only(job.proxy_socket, relay.SOCKET),
-        *("--bind", str(job.work.resolve() / "repo"), REPO),
         *read_only(job.work / "pr", PR),
+        *("--bind", str(job.work.resolve() / "repo"), REPO),
         *("--bind", str(job.work.resolve() / "out"), OUT),
     ]
     files = {"command": agent.command.encode(), "folder": os.fsencode(os.getcwd())}
@@ -57,6 +56,8 @@ def run_command(agent: Agent, job: Job, hidden: list[str]) -> Ending:
     bubblewrap, started = relay.bubblewrap(), time.monotonic()
     outcome = bubblewrap.run(launch, mounts, network=False, system=system(bubblewrap.system / "root/etc"))
     seconds = time.monotonic() - started
+    if outcome.exit_code and outcome.log:
+        raise MachineFault(f"The proxy's relay did not start: {outcome.tail(3)}")
     return Ending(
         outcome.exit_code, outcome.stopped, outcome.stdout, seconds, _read(job.work / "out" / FINDINGS)
     )

@@ -65,13 +65,10 @@ def failures(scores: dict[str, Any]) -> str:
                 f"{_some(list(agent['refused_hosts']))}. Declare the hosts that it needs in its `egress`."
             )
         elif agent["failures"]:
-            lines.append(
-                f"Failed: {agent['name']} has no score, since it failed {_count(len(agent['failures']), 'review')}."
-            )
-        lines += [
-            f"  {one['pr_key']}, round {one['round']}, attempt {one['attempts']}: it {one['reason']}. See {one['log']}"
-            for one in agent["failures"][:MOST_SHOWN]
-        ]
+            failed = _count(len(agent["failures"]), "review")
+            lines.append(f"Failed: {agent['name']} has no score, since {failed} never succeeded.")
+        for one in agent["failures"][:MOST_SHOWN]:
+            lines.append(f"  {one['pr_key']}, round {one['round']}: it {one['reason']}. See {one['log']}")
     return "\n".join([*lines, "Finished PRs are kept. The same command does the rest."]) if lines else ""
 
 

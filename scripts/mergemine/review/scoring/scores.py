@@ -21,7 +21,8 @@ def compile_scores(judge: str | None) -> dict[str, Any]:
         key: [GoldenFinding(**known) for known in read_json(layout.GOLDEN_COPIES / f"{key}.json")]
         for key in setup["keys"]
     }
-    agents, published = [], {}
+    agents = []
+    published: dict[str, bytes] = {}
     for name, display_name in setup["agents"].items():
         outcomes = {
             (round_, key): read_json(layout.run_folder(name, round_, key) / layout.OUTCOME)
