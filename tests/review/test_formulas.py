@@ -41,8 +41,8 @@ def overall(way, *tallies):
 
 NOVEL = Label(tp_fp="tp", severity="low", category="testing")
 WRONG = Label(tp_fp="fp", severity="high", category="correctness")
-# Finding 0 covers goldens 0 and 1, and claims 0. Finding 1 is a duplicate that finds 0 taken. Finding 2 claims
-# the false golden 2. Finding 3 is new and true, and 4 has no label. Golden 3 is missed.
+# Finding 0 covers goldens 0 and 1, and claims 0. Finding 1 is a duplicate that finds 0 taken.
+# Finding 2 claims the false golden 2. Finding 3 is new and true, and 4 has no label. Golden 3 is missed.
 # C = 5, M = 2, M_TP = 1, U_TP = 1, G_TP = 3, K = 2.
 MANY = pr(
     [gold(), gold(severity="low", category="security"), gold("fp"), gold(severity="medium")],

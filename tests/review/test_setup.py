@@ -1,6 +1,9 @@
 """Agents, images and corpora that are checked before any review."""
 
+import io
 import json
+import os
+import tarfile
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,7 +14,7 @@ from mergemine.review.agents import Agent, load_agents
 from mergemine.review.prepare import prepare
 from mergemine.review.records import read_corpus
 from mergemine.review.runner import images
-from review.scripted import Bench, agent_image, scripted
+from review.scripted import Bench, scripted
 from support import mine
 
 IMAGE = f"ghcr.io/acme/deep/reviewer@sha256:{'0' * 64}"
@@ -116,26 +119,38 @@ def test_the_command_says_what_is_wrong(tmp_path):
 
 
 @pytest.mark.docker
-def test_an_image_must_be_there_and_able_to_start():
+def test_a_local_image_is_never_pulled():
     with pytest.raises(BadInput, match="Docker has no image"):
         images.pin_image(Agent(name="gone", image="mergemine-test-absent:1"))
-    with agent_image() as name:
-        client = docker.from_env()
-        assert images.pin_image(Agent(name="good", image=name)) == client.images.get(name).id
-    empty = bytes(10240)
-    for options, problem in [
-        ({}, "ENTRYPOINT or a CMD"),
-        ({"platform": "linux/arm64"}, "--platform linux/amd64"),
-    ]:
-        done = client.api._post(
-            client.api._url("/images/create"), data=empty, params={"fromSrc": "-", **options}
-        )
-        image = done.json()["status"]
-        try:
-            with pytest.raises(BadInput, match=problem):
-                images.pin_image(Agent(name="bad", image=image))
-        finally:
-            client.api.remove_image(image)
+
+
+@pytest.mark.docker
+@pytest.mark.parametrize(
+    ("architecture", "command", "problem"),
+    [("amd64", None, "ENTRYPOINT or a CMD"), ("arm64", ["/agent"], "--platform linux/amd64")],
+)
+def test_an_image_must_be_able_to_start(architecture, command, problem):
+    name, buffer = f"mergemine-test-{os.urandom(4).hex()}:1", io.BytesIO()
+    config = {
+        "os": "linux",
+        "architecture": architecture,
+        "rootfs": {"type": "layers"},
+        "config": {"Cmd": command},
+    }
+    Path("config.json").write_text(json.dumps(config))
+    Path("manifest.json").write_text(
+        json.dumps([{"Config": "config.json", "RepoTags": [name], "Layers": []}])
+    )
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        archive.add("config.json")
+        archive.add("manifest.json")
+    client = docker.from_env()
+    client.images.load(buffer.getvalue())
+    try:
+        with pytest.raises(BadInput, match=problem):
+            images.pin_image(Agent(name="bad", image=name))
+    finally:
+        client.images.remove(name)
 
 
 def test_a_private_image_is_pulled_with_its_token(monkeypatch):

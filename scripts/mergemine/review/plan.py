@@ -18,8 +18,8 @@ class ReviewPlan:
         self.started = time.time()
         settings = self.plan.settings
         # The model that repairs environments judges too, unless another is named.
-        self.judge = settings["review_judge"] or settings.get("llm")
-        self._endpoint = None if settings["review_judge"] else settings.get("llm_endpoint")
+        self.judge = settings["review_judge"] or settings["llm"]
+        self._endpoint = None if settings["review_judge"] else settings["llm_endpoint"]
 
     def corpus(self) -> list[Path]:
         """The corpus, where the workflow is to make it. Asked only when a run has `review` as a target."""
