@@ -76,7 +76,8 @@ def start_and_watch(api: docker.APIClient, name: str, timeout: float, capture: C
             if not was_stopped:
                 capture.add(stdout or log or b"", is_log=not stdout)
             if capture.stopped and not was_stopped:
-                stop()
+                # The daemon answers only once the container's output has been read.
+                threading.Thread(target=stop, daemon=True).start()
         return int(api.wait(name)["StatusCode"])
     finally:
         timer.cancel()
