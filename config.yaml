@@ -85,7 +85,7 @@ review_limit:
 review_rounds: 1
 # How often an agent may try one PR.
 review_attempts: 3
-# The judge, as litellm's provider/model. With none, findings are matched by file and lines alone.
+# The judge, as litellm's provider/model. With none: `llm`, or else matching by file and lines.
 review_judge:
 # Where the proxy finds a declared host, as in {model.internal: "127.0.0.1:8000"}. With none: DNS, port 443.
 review_hosts: {}
