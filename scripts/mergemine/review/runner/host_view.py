@@ -36,13 +36,11 @@ def system(bare_etc: Path) -> list[str]:
         mounts += read_only(path, f"/etc/{path.name}")
     for path in filter(Path.exists, (path for name in _ETC for path in Path("/etc").glob(name))):
         mounts += read_only(path, path)
-    # Root gives up its rights through this program.
-    return [
-        *mounts,
-        "--symlink",
-        str(shutil.which("chroot", path="/usr/sbin:/usr/bin")),
-        f"{TOOLS}/bin/chroot",
-    ]
+    # The sandbox starts through these two.
+    mounts += _folder(f"{TOOLS}/bin")
+    for name in ("chroot", "env"):
+        mounts += ["--symlink", str(shutil.which(name, path="/usr/sbin:/usr/bin")), f"{TOOLS}/bin/{name}"]
+    return mounts
 
 
 def shown(agent: Agent) -> list[Path]:
