@@ -92,10 +92,11 @@ def test_rows_become_gated_tasks_beside_their_published_lists(row, clones, tmp_p
 def test_a_missing_commit_stops_no_other_row(row, clones, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "rows.json").write_text(json.dumps([row(1, base_commit="a" * 40), row(2), row(2), row(3)]))
-    index = candidates("rows.json", clones=[str(clones)], limit=2)
+    index = candidates("rows.json", clones=[str(clones)], prs=[1, 2, 3, 99], limit=2)
     assert numbers(index) == [2]
     assert f"Commit {'a' * 40} is missing from acme/calc" in failures(index)[1]
     assert "(row 3): it repeats" in index["reproduction"]["malformed"][0]
+    assert "names #99" in index["reproduction"]["malformed"][1]
     # It was opened before its base was made.
     assert (
         json.loads((tmp_path / "results/work/acme__calc/2/change.json").read_text())["merged_at"]

@@ -46,6 +46,11 @@ class Index:
                 self.about["malformed"].append(f"{place}: it repeats {first[name, entry.pr]}.")
             elif (not repos or name in repos) and (not numbers or entry.pr in numbers):
                 chosen.setdefault(entry.repo, []).append(entry)
+        if isinstance(prs := self.settings["prs"], list):
+            absent = set(prs) - {entry.pr for found in chosen.values() for entry in found}
+            self.about["malformed"] += [
+                f"`prs` names #{pr}, which it does not have." for pr in sorted(absent)
+            ]
         if not chosen:
             why = "`repos` and `prs` match none of it." if entries else "It lists no usable task."
             raise BadInput(

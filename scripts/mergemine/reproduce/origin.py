@@ -1,13 +1,14 @@
 """What the `reproduce` setting names: a manifest or SWE-bench rows, here or on the Hub."""
 
 import json
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from .. import settings
-from ..errors import BadInput
+from ..errors import BadInput, MachineFault
 from ..paths import DOWNLOADS, MANIFEST, RESULTS
 from .download import download
 from .untrusted import Manifest, parse_manifest, read_limited
@@ -35,7 +36,7 @@ class Origin:
 
 
 def locate(text: str) -> Origin:
-    path = Path(text).expanduser()
+    path = Path(os.path.expanduser(text))
     if path.exists():
         if path.resolve().is_relative_to(RESULTS.resolve()) or path.resolve() == Path.cwd():
             raise BadInput(f"This run would overwrite {path}. Run it in another folder.")
@@ -47,7 +48,11 @@ def locate(text: str) -> Origin:
             "a file of SWE-bench rows, or a Hugging Face dataset's owner/name."
         )
     folder = DOWNLOADS / re.sub(r"[/:]", "--", text)
-    files = download(match[1], match[2], match[3] or "test", folder)
+    try:
+        files = download(match[1], match[2], match[3] or "test", folder)
+    except MachineFault as fault:
+        # No job has started yet, and a mistyped path looks like a dataset's name.
+        raise BadInput(f"There is no file {text}. {fault}") from fault
     return _read(files[0], text) if len(files) == 1 else Origin("rows", text, list(map(str, files)))
 
 
