@@ -69,6 +69,23 @@ def test_a_project_from_before_modules_has_the_path_that_it_imports_itself_by(tm
     assert Modules(Tree(Git(repo.path / ".git"), "HEAD")).import_path(".") == path
 
 
+def test_imports_are_read_past_comments_and_only_where_go_looks(tmp_path):
+    documented = (
+        '/*\nimport "a.test/shown"\nfunc main() {}\n*/\npackage a\nimport (\n\t_ "a.test/real" // "x"\n)\n'
+    )
+    files = {
+        "go.mod": MOD,
+        "a.go": documented.replace("\n", "\r\n"),
+        "b_test.go": 'package a\nimport t "testing"\nimport "calc.test/calc/own"\n'
+        'var _ = `\nimport "a.test/text"`',
+        "tools.go": "//go:build tools\n\n" + go("a", "a.test/linter", ""),
+        **dict.fromkeys(("testdata/a.go", "_old/a.go", "nested/a.go"), go("a", "a.test/elsewhere", "")),
+        "nested/go.mod": "module nested.test\n",
+    }
+    repo = Repo(tmp_path / "repo", files)
+    assert Modules(Tree(Git(repo.path / ".git"), "HEAD")).outside_imports(".") == {"a.test/real", "testing"}
+
+
 def test_the_go_of_a_day():
     days = ("2021-03-01", "2023-02-01", "2023-09-01", "2025-01-15", "2025-03-01")
     assert list(map(minor_of_its_time, days)) == [16, 19, 21, 23, 24]

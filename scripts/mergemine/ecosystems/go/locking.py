@@ -17,7 +17,8 @@ from ...verifier.launch import Launch
 from ...verifier.layout import BUILD_CACHE, DEPENDENCIES, JOB, PYTHON, WORKSPACE
 from ...verifier.runners.go import NO_TELEMETRY, reporter_files
 from .flags import split_flags
-from .modules import Modules, is_standard, modules
+from .manifests import Manifest
+from .modules import Modules, is_standard, is_under, modules
 from .pins import graded_manifests
 from .recipes import OLDEST, roots
 
@@ -57,7 +58,7 @@ def lock(subject: Subject, recipe: Recipe) -> Lock:
     steps = []
     for number, (root, manifests, imports) in enumerate(wanted.values()):
         files |= {f"modules/{number}/{path}": text for path, text in manifests.items()}
-        files[f"modules/{number}.txt"] = _lines({name for name in imports if not is_standard(name)})
+        files[f"modules/{number}.txt"] = _lines(_provided(imports, manifests))
         in_workspace = any(path.endswith("go.work") for path in manifests)
         steps.append(f"{number} {'readonly' if in_workspace else 'mod'} {root}\n")
     variables = {
@@ -97,6 +98,13 @@ def default_indexes(workshop: Workshop) -> str:
     outcome = workshop.run(workshop.conda(["go-nocgo"]), launch, network=False, runs_code=False)
     require_success("resolve", outcome, network=False)
     return outcome.stdout.decode()
+
+
+def _provided(imports: set[str], manifests: dict[str, str]) -> set[str]:
+    """For any other, Go would fetch whatever is latest."""
+    files = (text for path, text in manifests.items() if path.endswith("go.mod"))
+    required = {module for text in files for module in Manifest(text).requirements}
+    return {name for name in imports if any(is_under(name, module) for module in required)}
 
 
 def _vendored_imports(tree: Modules) -> set[str]:

@@ -9,11 +9,14 @@ from ...history.git import Tree
 from .manifests import Manifest
 
 # The imports come before any other declaration.
-_FIRST_DECLARATION = re.compile(rb"^(?:func|type|var|const)\b", re.MULTILINE)
+_FIRST_DECLARATION = re.compile(r"^(?:func|type|var|const)\b", re.MULTILINE)
+_COMMENT = re.compile(r"//.*|/\*[\s\S]*?(?:\*/|\Z)")
 _IMPORT = re.compile(r'^[ \t]*(?:import[ \t]*\(?[ \t]*)?(?:[\w.]+ +)?"(\w[\w./~+-]*)"', re.MULTILINE)
 # Generators and lists of tools, which no test builds.
 _NEVER_BUILT = re.compile(r"^//\s*(?:go:|\+)build +(?:ignore|tools?|generate|mage)\s*$", re.MULTILINE)
 _IGNORED = re.compile(r"(?:^|/)(?:testdata/|vendor/|[._][^/])")
+# Every PR of a history is looked at, and most files are the same from one to the next.
+_IMPORTS_BY_BLOB: dict[str, list[str]] = {}
 
 
 def folder_of(path: str) -> str:
@@ -42,6 +45,13 @@ def package_name(import_path: str) -> str:
     return re.sub(r"^go-|[-.]go$|\W", "", last)
 
 
+def _imports(content: bytes) -> list[str]:
+    source = content[:100_000].decode(errors="replace")
+    if _NEVER_BUILT.search(source.partition("\npackage ")[0]):
+        return []
+    return _IMPORT.findall(_FIRST_DECLARATION.split(_COMMENT.sub("", source), maxsplit=1)[0])
+
+
 class Modules:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -56,15 +66,12 @@ class Modules:
         return self.read_imports(self.go_files)
 
     def read_imports(self, paths: list[str]) -> dict[str, list[str]]:
-        heads = (
-            _FIRST_DECLARATION.split(content, maxsplit=1)[0].decode(errors="replace")
-            for content in self.tree.read_all(paths)
+        oids = {path: self.tree.entries[path].oid for path in paths}
+        new = [path for path, oid in oids.items() if oid not in _IMPORTS_BY_BLOB]
+        _IMPORTS_BY_BLOB.update(
+            zip(map(oids.__getitem__, new), map(_imports, self.tree.read_all(new)), strict=True)
         )
-        return {
-            path: _IMPORT.findall(head)
-            for path, head in zip(paths, heads, strict=True)
-            if not _NEVER_BUILT.search(head)
-        }
+        return {path: _IMPORTS_BY_BLOB[oid] for path, oid in oids.items()}
 
     def manifest(self, folder: str, name: str = "go.mod") -> Manifest:
         path = inside(folder, name)

@@ -6,20 +6,20 @@ job=$PWD
 # Each line of modules.txt is a set of manifests, the value of -mod, and the folder of a module among them.
 for_each_module() {
   while read -r number mode root; do
-    if [ -s "modules/$number.txt" ]; then
-      (cd "modules/$number/$root" && GOFLAGS="$GOFLAGS -mod=$mode" "$1" "$job/modules/$number.txt")
-    fi
+    (cd "modules/$number/$root" && GOFLAGS="$GOFLAGS -mod=$mode" "$1" "$job/modules/$number.txt")
   done <modules.txt
 }
 
 list() {
-  xargs -a "$1" go list -e -deps "${FLAGS[@]}" "${@:2}"
+  xargs -r -a "$1" go list -e -deps "${FLAGS[@]}" "${@:2}"
 }
 
 download() {
-  go mod graph >/dev/null
+  # Fetches the go.mod of each module. Before Go 1.17 every build reads them all.
+  go mod graph >/dev/null || go list -e . >/dev/null
   # A package that is not for this system is no loss. A download that fails is.
-  list "$1" -f '{{with .Error}}{{.}}{{end}}' | tee "$job/errors.txt" >&2
+  list "$1" -f '{{with .Error}}{{.}}{{end}}' >"$job/errors.txt"
+  cat "$job/errors.txt" >&2
   if grep -qE 'https?://|verifying|checksum mismatch|unknown revision|no space left' "$job/errors.txt"; then
     return 1
   fi
@@ -38,7 +38,7 @@ go list std | grep -Fxf standard.txt >known.txt
 if [ -d "$(dirname "$SHARED")" ]; then
   # The standard library, and nothing else, is compiled once for all locks with this toolchain.
   GOCACHE=$SHARED compile known.txt
-  cp -r "$SHARED/." "$CACHE"
+  cp -r "$SHARED/." "$CACHE" || true
 fi
 compile known.txt
 go build "${FLAGS[@]}" -overlay=overlay.json testing
