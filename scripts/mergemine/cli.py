@@ -56,6 +56,10 @@ def main() -> None:
         "--output", type=Path, metavar="FILE", help="for a dataset: its verdicts (PREDICTIONS.graded.jsonl)"
     )
     grade.add_argument("--jobs", type=int, metavar="N", help="for a dataset: how many at once (one per core)")
+    explain = commands.add_parser("explain", help="say why a PR was rejected, and what to change")
+    explain.set_defaults(act=_explain)
+    explain.add_argument("repo", metavar="REPO", help="as in `repos`")
+    explain.add_argument("pr", metavar="PR", help="its number")
     cache = commands.add_parser("cache", help="show or free built environments and downloads")
     cache.set_defaults(act=_cache)
     cache.add_argument("--free", action="store_true", help="remove all that no run is using")
@@ -106,6 +110,12 @@ def _grade_dataset(arguments: argparse.Namespace) -> None:
     print(json.dumps({**summary, "verdicts": str(output)}, indent=1), flush=True)
     if problems := summary["not_graded"]:
         raise BadInput("\n".join([f"{len(problems)} not graded. The others are kept.", *problems[:10]]))
+
+
+def _explain(arguments: argparse.Namespace) -> None:
+    from .report.explain import explain
+
+    print(explain(arguments.repo, arguments.pr))
 
 
 def _cache(arguments: argparse.Namespace) -> None:

@@ -10,8 +10,9 @@ from typing import Any, NoReturn
 from .errors import BadInput
 from .files import read_json, to_json, write_file
 from .manifest import compile_manifest, last_words
-from .paths import CANDIDATES, EXPORTS, MANIFEST, WORK, folder_of
+from .paths import CANDIDATES, EXPORTS, MANIFEST, REPORT, REVIEW_SCORES, WORK, folder_of
 from .plan import Plan
+from .report.page import write_report
 from .reproduce.summary import reproduction_summary
 from .terminal import Progress, failures, summary
 
@@ -39,6 +40,7 @@ class Lifecycle:
 
     def report(self) -> None:
         self.progress.end_line()
+        _update_report()
         if MANIFEST.exists():
             manifest = read_json(MANIFEST)
             if manifest["repos"]:
@@ -75,6 +77,16 @@ class Lifecycle:
                 _stop(f"Cannot write the results: {error}. Finished work is kept.", 1)
             self.report()
         _stop("The run did not finish; .snakemake/log/ has its log. The same command carries on.", 1)
+
+
+def _update_report() -> None:
+    """It is no rule, since it must also follow a run that failed, and a review that mined nothing."""
+    sources = [path.stat().st_mtime_ns for path in (MANIFEST, REVIEW_SCORES) if path.exists()]
+    if sources and (not REPORT.exists() or REPORT.stat().st_mtime_ns <= max(sources)):
+        try:
+            write_report()
+        except OSError as error:
+            _stop(f"Cannot write {REPORT}: {error}. Finished work is kept.", 1)
 
 
 def _stop(message: str, status: int) -> NoReturn:

@@ -5,11 +5,13 @@ from pathlib import Path
 ENVS = Path("envs")
 RESULTS = Path("results")
 MANIFEST = RESULTS / "manifest.json"
+REPORT = RESULTS / "report.html"
 WORK = RESULTS / "work"
 CANDIDATES = WORK / "candidates.json"
 SANDBOX = WORK / "sandbox.json"
 HOSTS = WORK / "blackhole_hosts.json"
 EXAMPLE = WORK / "example"
+REVIEW_SCORES = RESULTS / "review/scores.json"
 DOWNLOADS = WORK / "downloads"
 PINS = RESULTS / "pins"
 DATASET = RESULTS / "dataset"

@@ -11,7 +11,7 @@ from typing import Any
 
 from .bootstrap.repair import report
 from .forges.access import NAMES
-from .paths import MANIFEST, RESULTS
+from .paths import MANIFEST, REPORT, RESULTS
 
 _NOISE = (
     *("Trying to restart", "At least one job did not", "Exiting because a job", "Job failed, going on"),
@@ -75,7 +75,7 @@ def summary(manifest: dict[str, Any]) -> str:
     if manifest["llm"]:
         lines.append(report.summary(manifest["llm"]))
     lines += _sources(manifest["repos"])
-    lines.append(f"Every PR's outcome is in {MANIFEST}.")
+    lines.append(f"Every PR's outcome is in {REPORT} and {MANIFEST}.")
     if manifest["tasks"]:
         task = shlex.quote(str(RESULTS / manifest["tasks"][0]["path"]))
         lines += [
@@ -83,7 +83,8 @@ def summary(manifest: dict[str, Any]) -> str:
             f"  or: harbor run -p {RESULTS}/tasks -a oracle",
         ]
     elif manifest["rejected"]:
-        lines.append(f"Next: grep -A1 '\"reason\"' {MANIFEST}")
+        first = manifest["rejected"][0]
+        lines.append(f"Next: {_own_command()} explain {shlex.quote(first['repo'])} {first['pr']}")
     elif not manifest["failed"]:
         lines.append("No merged PR was found. Next: check `repos`, `since` and `until`.")
     return "\n".join(lines)

@@ -2,7 +2,6 @@
 
 import fcntl
 import json
-import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -45,11 +44,13 @@ class Layers:
         """Leaves a layer that is held: a test whose files vanish would get a wrong verdict."""
         folder = self.cache / kind / key
         partial = folder.with_suffix(".partial")
-        with locked(self._lock(kind, key)), suppress(BlockingIOError, FileNotFoundError):
+        with locked(self._lock(kind, key)), suppress(BlockingIOError):
             remove_folder(partial)
-            with _flocked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
-                # Renamed first, so that a kill leaves no half of a layer that looks whole.
-                remove_folder(folder.rename(partial))
+            with locked(_use_lock(folder), fcntl.LOCK_EX | fcntl.LOCK_NB):
+                if folder.exists():
+                    # Renamed first, so that a kill leaves no half of a layer that looks whole.
+                    folder.rename(partial)
+            remove_folder(partial)
 
     def _lock(self, kind: str, key: str) -> Path:
         # Few files, however many layers come and go.
@@ -81,17 +82,11 @@ def held(folders: list[Path]) -> Iterator[None]:
     """Keeps other processes from removing these layers. It raises FileNotFoundError if one just has."""
     with ExitStack() as stack:
         for folder in folders:
-            stack.enter_context(_flocked(folder, fcntl.LOCK_SH))
+            stack.enter_context(locked(_use_lock(folder), fcntl.LOCK_SH))
+            folder.stat()
         yield
 
 
-@contextmanager
-def _flocked(folder: Path, how: int) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, how)
-        if not os.path.samestat(os.fstat(descriptor), folder.stat()):
-            raise FileNotFoundError(folder)
-        yield
-    finally:
-        os.close(descriptor)
+def _use_lock(folder: Path) -> Path:
+    # A file, since a lock on the folder itself would not reach other nodes.
+    return folder.parent.parent / "locks" / f"use-{folder.parent.name}-{folder.name[:3]}"

@@ -29,7 +29,7 @@ MOST_MESSAGES = 100
 def main(_: Path, settings: dict[str, Any]) -> dict[str, Any]:
     if settings["is_example"]:
         example.generate(EXAMPLE)
-    index: dict[str, Any] = {"repos": [], "candidates": [], "rejected": [], "failed": []}
+    index: dict[str, Any] = {"repos": [], "candidates": [], "rejected": [], "failed": [], "titles": []}
     for chosen in settings["selection"]:
         source, access = Source(**chosen["source"]), Access(**chosen["access"])
         clone, problem = clone_of(source.id), ""
@@ -88,6 +88,7 @@ def _list(
         about["advice"] = access.advice
     return {
         "repos": [about],
+        "titles": [[source.name, n, _title(pulls[n], texts.get(n))] for n in listing.chosen if n in pulls],
         "candidates": [
             {"repo": source.name, "repo_id": source.id, "pr": n} for n in texts if n not in verdicts
         ],
@@ -95,6 +96,13 @@ def _list(
             {"repo": source.name, "pr": n, **verdicts[n].to_json()} for n in listing.chosen if n in verdicts
         ],
     }
+
+
+def _title(pull: Pull, text: PullText | None) -> str:
+    """For the report. A forge's merge commit has the title on its next line."""
+    lines = [line for line in pull.merged.message.splitlines() if line.strip()] or [""]
+    is_merge = lines[0].startswith(("Merge pull request #", "Merge branch '")) and len(lines) > 1
+    return ((text and text.title) or lines[is_merge])[:200]
 
 
 def _changes(

@@ -1,0 +1,1 @@
+"""Tells people what became of each PR: `results/report.html` and `mergemine explain`."""
