@@ -14,6 +14,8 @@ plan = lifecycle.plan
 PYTHON = sys.executable
 # Each candidate's own folder.
 PR = f"{paths.WORK}/{{repo}}/{{pr}}"
+# In MB. As much as a test process may take, so that a cluster does not end the job first.
+TEST_MEMORY = 9000
 # Every rule runs the step of its own name.
 STEP = "{PYTHON:q} -P -m mergemine.steps.{rule} {output:q} {params.settings:q} 2> {log:q}"
 

@@ -15,6 +15,10 @@ rule gate:
         f"{PR}/gate.stderr",
     # A PR is finished before more are begun, so few built projects are on disk at once.
     priority: 1
+    threads: 1
+    resources:
+        mem_mb=TEST_MEMORY,
+        runtime=lambda _, attempt: plan.minutes(runs=2 * plan.settings["gate_repeats"]) * attempt,
     params:
         settings=lambda _: plan.values("require_fail_to_pass", "min_fail_to_pass", "gate_repeats"),
         code=plan.code("gate"),

@@ -9,6 +9,10 @@ rule sandbox:
         paths.SANDBOX,
     log:
         paths.WORK / "sandbox.stderr",
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=15,
     params:
         settings=lambda _: plan.values("sandbox"),
     shell:

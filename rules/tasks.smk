@@ -19,6 +19,7 @@ rule blackhole_hosts:
         paths.HOSTS,
     log:
         paths.WORK / "blackhole_hosts.stderr",
+    localrule: True
     params:
         settings=lambda _: plan.values(
             "blackhole_hosts",
@@ -39,6 +40,10 @@ rule assemble:
     log:
         f"{PR}/assemble.stderr",
     priority: 2
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=2,
     params:
         settings=lambda _: plan.values("egress", "min_problem_statement_words"),
         code=plan.code("assemble"),
@@ -54,6 +59,7 @@ rule manifest:
         paths.MANIFEST,
     log:
         paths.WORK / "manifest.stderr",
+    localrule: True
     params:
         settings=lambda _: json.dumps(plan.public_settings()),
         code=plan.code("manifest"),

@@ -14,6 +14,10 @@ rule run_tests:
         f"{PR}/lists.json",
     log:
         f"{PR}/run_tests.stderr",
+    threads: 1
+    resources:
+        mem_mb=TEST_MEMORY,
+        runtime=lambda _, attempt: plan.minutes(runs=4) * attempt,
     params:
         settings=lambda wildcards: plan.values(
             "validation_timeout_sec",

@@ -84,6 +84,10 @@ class Plan:
         """A rule's own settings, as its command-line argument."""
         return json.dumps({name: self.settings[name] for name in names} | more)
 
+    def minutes(self, *, runs: int) -> int:
+        """What a cluster should allow a job that builds an environment and runs its tests so often."""
+        return 10 + int(runs * self.settings["validation_timeout_sec"] / 60)
+
     def public_settings(self) -> dict[str, Any]:
         """For the manifest: repositories go by name, since their locations may hold paths or passwords."""
         names = {name: source.name for name, source in self.sources.items()}

@@ -76,7 +76,8 @@ def test_harbor_lint_finds_nothing_in_either_egress_mode(mined, tmp_path):
     mine(denying, mined.folder.parent / "calc", **for_harbor() | {"egress": "deny"})
     assert 'network_mode = "no-network"' in (denying / "results/tasks/local__calc-1/task.toml").read_text()
     for folder in (mined.folder, denying):
-        lint = subprocess.run(["harbor", "lint", folder / "results/tasks"], capture_output=True, text=True)
+        task = folder / "results/tasks/local__calc-1"
+        lint = subprocess.run(["harbor", "lint", task], capture_output=True, text=True)
         assert lint.returncode == 0, lint.stdout + lint.stderr
 
 

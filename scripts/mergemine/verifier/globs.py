@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-_TOKEN = re.compile(r"\\.|\*\*/|/\*\*$|\*|\?|.", re.DOTALL)
+_TOKEN = re.compile(r"\\.|\*\*/|/\*\*$|\*\*?|\?|.", re.DOTALL)
 # `dir/**` holds `dir` itself, so that a link cannot take the folder's place.
-_MEANING = {"**/": "(?:.*/)?", "/**": "(?:/.*)?", "*": "[^/]*", "?": "[^/]"}
+_MEANING = {"**/": "(?:.*/)?", "/**": "(?:/.*)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 def literal(path: str) -> str:
