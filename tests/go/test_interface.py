@@ -64,6 +64,12 @@ func (w walker) String() string {}"""
     ]
 
 
+def test_a_column_of_a_table_is_not_taken_for_a_method():
+    after = "type Arg struct{}\nfunc (a Arg) name() {}\nfunc (a Arg) size() {}"
+    test = "func TestIt() { row := struct{ name, size int }{name: 1}; _ = row.name; Arg{}.size() }"
+    assert stated("type Arg struct{}", after, test) == ["func (a Arg) size()"]
+
+
 def test_values_without_keys_need_every_field_and_an_interface_comes_whole():
     after = "type pair struct{ a, b int }\ntype Sink interface {\n\tPut(p pair)\n\tio.Closer\n}"
     assert stated("var old int", after, "var _ = []pair{{1, 2}}\nvar _ Sink = fake{}") == [

@@ -82,6 +82,8 @@ class _Package:
             return each.name in self.named or (is_callback and each.name[0].isupper())
         if each.kind.endswith("field") and each.owner in self.used.unkeyed:
             return True
+        if each.kind.endswith("method") and each.name in self.used.own_fields - self.used.called:
+            return False
         is_reachable = each.owner in self.named or each.owner not in self.new_types
         if each.name not in self.used.members:
             # What a test calls on the value may come from the embedded type.

@@ -25,6 +25,9 @@ class Usage:
     # Selected, given as keys, or declared as methods: anywhere, and on the lines that the PR adds.
     members: set[str] = field(default_factory=set)
     fresh_members: set[str] = field(default_factory=set)
+    # Fields of the tests' own structs, and the members that are called or declared as methods.
+    own_fields: set[str] = field(default_factory=set)
+    called: set[str] = field(default_factory=set)
     # Types of which a value is written without the names of its fields.
     unkeyed: set[str] = field(default_factory=set)
     searched: set[str] = field(default_factory=set)
@@ -72,7 +75,11 @@ def _add(used: Usage, file: FileVersions) -> None:
             if qualifier in imports.keys() - own and parent.named_children[-1] == node:
                 used.imported[imports[qualifier]].add(name)
                 continue
+            if parent.type == "field_declaration" and node.type == "field_identifier":
+                used.own_fields.add(name)
             if _is_member(node, parent):
+                if file.after[node.end_byte : node.end_byte + 1] == b"(":
+                    used.called.add(name)
                 used.members.add(name)
                 if lines[node.start_point.row].strip() in added:
                     used.fresh_members.add(name)
