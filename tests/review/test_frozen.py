@@ -92,3 +92,13 @@ def test_missing_or_unrelated_commits_are_refused(github, tmp_path):
         locate([pull(base, "f" * 40, "https://github.com/acme/calc")], [str(repo)], OFF)
     with pytest.raises(BadInput, match="share no history"):
         locate([pull(base, head, str(repo))], [], OFF)
+
+
+def test_a_partial_clone_serves_only_when_nothing_is_missing(github, tmp_path):
+    repo = Repo(tmp_path / "calc")
+    wanted = pull(repo.commit("One", {"a": "1"}), repo.commit("Two", {"a": "2"}))
+    repo.git("config", "uploadpack.allowFilter", "true")
+    for name, rule in (("whole", "blob:limit=1m"), ("hollow", "blob:none")):
+        repo.git("clone", "--quiet", "--bare", f"--filter={rule}", f"file://{repo.path}", str(github / name))
+    found = locate([wanted], [str(github / "hollow"), str(github / "whole")], OFF)
+    assert found == {wanted.key: str(github / "whole")}

@@ -56,12 +56,16 @@ def locate(pulls: Sequence[PullInfo], local: list[str], forges: dict[str, dict[s
 
 def _take(directory: Path, wanted: list[PullInfo], found: dict[str, str]) -> list[PullInfo]:
     """Notes the PRs that this repository holds, and gives the others."""
-    # A partial clone has commits without their files.
-    if not wanted or not directory.exists() or any(directory.glob("objects/pack/*.promisor")):
+    if not wanted or not directory.exists():
         return wanted
-    asked = "".join(f"{pull.base}\n{pull.head}\n" for pull in wanted).encode()
-    rows = plain_git(directory)("cat-file", "--batch-check", stdin=asked, check=False).decode().splitlines()
+    git, asked = plain_git(directory), "".join(f"{pull.base}\n{pull.head}\n" for pull in wanted)
+    rows = git("cat-file", "--batch-check", stdin=asked.encode(), check=False).decode().splitlines()
     commits = {row.split()[0] for row in rows if row.split()[1] == "commit"}
+    # A partial clone may have commits without their files.
+    if commits and any(own_path(git, "objects").glob("pack/*.promisor")):
+        listing = ["rev-list", "--objects", "--missing=print", "--quiet", "--stdin"]
+        if git(*listing, stdin="\n".join(commits).encode()):
+            return wanted
     found |= {pull.key: str(directory) for pull in wanted if {pull.base, pull.head} <= commits}
     return [pull for pull in wanted if pull.key not in found]
 
