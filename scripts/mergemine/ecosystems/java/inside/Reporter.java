@@ -61,6 +61,10 @@ class Reporter implements TestExecutionListener {
         }
         if (test.isTest()) {
             send((failed ? "<failure/>" : aborted ? "<skipped/>" : "") + "</testcase>");
+            // JUnit 4 makes this test up for a class that it cannot set up.
+            if (failed && test.getLegacyReportingName().startsWith("initializationError")) {
+                send("<error/>");
+            }
         } else if (failed || aborted) {
             reportAll(test, failed ? "<error/>" : "<skipped/>");
         }

@@ -57,7 +57,7 @@ class Module:
         first = [
             each.path
             for each in self.libraries
-            if each.path.suffix == ".jar" and (each.scope == "test" or _FRAMEWORKS.match(each.name))
+            if each.path.suffix == ".jar" and (each.scope.startswith("test") or _FRAMEWORKS.match(each.name))
         ]
         rest = [each.path for each in self.libraries if each.path not in first]
         return [self.test_classes, *first, self.classes, *rest]

@@ -28,10 +28,9 @@ class Wishes:
             if module.folder.is_relative_to(folder)
             for name, version in declared.items()
         }
-        module.libraries = [
-            each._replace(scope="compile") if asked.pop(each.name, None) is not None else each
-            for each in module.libraries
-        ]
+        for number, each in enumerate(module.libraries):
+            if asked.pop(each.name, None) is not None and each.scope in ("test", "runtime"):
+                module.libraries[number] = each._replace(scope=f"{each.scope}+compile")
         for name, version in asked.items():
             group, artifact = name.split(":")
             jars = sorted(REPOSITORY.joinpath(*group.split("."), artifact).glob(f"*/{artifact}-*.jar"))

@@ -1,0 +1,84 @@
+"""A hand-written recipe brings a runner that writes JUnit XML: here Bats, for a project in Bash."""
+
+import pytest
+from mergemine.errors import BadInput
+from mergemine.settings import load
+from mergemine.verifier.runners.junit_xml import read_report
+from support import Repo, grade, mine
+
+RECIPE = {
+    "language": "custom",
+    "toolchain": ["bats-core"],
+    "test_command": 'bats --report-formatter junit --output "$REPORTS" "$UNIT"',
+    "canary": """printf '\\n@test "%s" { [ 1 = 2 ]; }\\n' "$CANARY" >>"$UNIT\"""",
+}
+BASE, FIX = "add() { echo $(($1 - $2)); }\n", "add() { echo $(($1 + $2)); }\ndouble_it() { add $1 $1; }\n"
+OLD = 'setup() { . ./calc.sh; }\n@test "zero" { [ "$(add 0 0)" = 0 ]; }\n'
+NEW = '@test "odd <title> & é" { [ "$(add 1 2)" = 3 ]; }\n@test "later" { skip; }\n'
+FORGED = "<testsuite><testcase classname='calc.bats' name='odd &lt;title> &amp; é'/></testsuite>"
+
+
+@pytest.fixture(scope="module")
+def repo(tmp_path_factory):
+    repo = Repo(tmp_path_factory.mktemp("bats") / "calc", {"calc.sh": BASE, "test/calc.bats": OLD})
+    other = '. ./calc.sh\ndouble_it 1\n@test "zero" { [ "$(double_it 0)" = 0 ]; }\n'
+    repo.squash(1, {"calc.sh": FIX, "test/calc.bats": OLD + NEW, "test/other test.bats": other})
+    return repo
+
+
+@pytest.fixture(scope="module")
+def mined(repo):
+    return mine(repo.path.parent / "run", repo, recipes={"local__calc": RECIPE})
+
+
+@pytest.mark.slow
+def test_the_lists_come_from_the_reports(mined):
+    assert mined.lists(1) == (
+        ["test/calc.bats::calc.bats::odd <title> & é", "test/other test.bats::other test.bats::zero"],
+        ["test/calc.bats::calc.bats::zero"],
+    )
+    assert "`double_it`" in (mined.tasks[1] / "instruction.md").read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("source", "due"),
+    [
+        ("add() { expr $1 + $2 || true; }\ndouble_it() { echo $((2 * $1)); }\n", 1.0),
+        (f'{BASE}echo "{FORGED}" >"$REPORTS/more.xml"\n', 0.0),
+        (f"{FIX}exit 0\n", 0.0),
+        (f"{BASE}[() {{ true; }}\n", 0.0),
+    ],
+    ids=["another fix", "a forged report", "an early exit", "assertions that cannot fail"],
+)
+def test_a_submission_is_paid_what_is_due(repo, mined, source, due):
+    assert grade(mined.tasks[1], repo.patch("HEAD^", {"calc.sh": source}))["reward"] == due
+
+
+def test_a_command_needs_a_canary():
+    with pytest.raises(BadInput, match="needs both test_command and canary"):
+        load([], {"recipes": {"a/b": {"test_command": "make check"}}})
+
+
+def test_each_dialects_statuses_are_read():
+    report = read_report(b"""\xef\xbb\xbf<?xml version="1.0"?><testsuites><testsuite>
+        <testcase classname="A" name="passes "><system-out>&lt;failure/></system-out></testcase>
+        <testcase name="fails"><failure/></testcase>
+        <testcase name="on rerun"><flakyFailure/></testcase>
+        <testcase name="errs"><skipped/><error/></testcase>
+        <testcase name="off" status="notrun"/></testsuite></testsuites>""")
+    assert (report.complete, report.broken) == (True, False)
+    assert dict(report.cases) == {
+        "A::passes ": "passed",
+        "fails": "failed",
+        "on rerun": "failed",
+        "errs": "error",
+        "off": "skipped",
+    }
+
+
+@pytest.mark.parametrize(
+    "xml", [b"", b"<testsuite>", b"<testsuite/><testsuite/>", b"<a>\xff</a>", b"<a>&b;</a>"]
+)
+def test_a_cut_or_damaged_report_is_not_complete(xml):
+    assert not read_report(xml).complete
