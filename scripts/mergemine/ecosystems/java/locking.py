@@ -16,8 +16,8 @@ from ...files import digest, under
 from ...sandbox.conda_solve import Packages
 from ...sandbox.failures import BUILD_TIMEOUT, BuildFailure, require_success
 from ...verifier.launch import Launch
-from ...verifier.layout import JOB, PYTHON
-from .inside.places import JAVA_HOME, REPOSITORY
+from ...verifier.layout import JOB, PYTHON, TOOLCHAIN
+from .inside.places import REPOSITORY
 from .inside.running import BY_MAVEN
 from .poms import essence, skeleton
 from .recipes import MAVEN
@@ -33,11 +33,6 @@ import sys
 module, function = sys.argv[1].split(".")
 getattr(importlib.import_module(f"inside.{module}"), function)(*sys.argv[2:])
 """
-_VARIABLES = {
-    "JAVA_HOME": str(JAVA_HOME),
-    # The agent's own `mvn test` reads the locked files, and writes under its home.
-    "MAVEN_ARGS": f"--offline -Dmaven.repo.local.tail={REPOSITORY}",
-}
 _COORDINATES = re.compile(r"(?:\w[\w.+-]*:){3}[\w.+-]*:\w[\w.+-]* [0-9a-f]{64}")
 
 
@@ -54,7 +49,10 @@ def lock(subject: Subject, recipe: Recipe) -> Lock:
         "artifacts.txt": "".join(f"{line}\n" for line in sorted(set(artifacts))),
     }
     return Lock(
-        toolchain, files | {name: data.decode() for name, data in _tools().items()}, _VARIABLES, False
+        toolchain,
+        files | {name: data.decode() for name, data in _tools().items()},
+        _variables(toolchain),
+        False,
     )
 
 
@@ -73,6 +71,16 @@ def default_indexes(workshop: Workshop) -> str:
     return outcome.stdout.decode()
 
 
+def _variables(toolchain: Packages) -> dict[str, str]:
+    jdk = re.findall(r"/openjdk-(\d+)", json.dumps(toolchain))[0]
+    return {
+        "JAVA_HOME": TOOLCHAIN if jdk == "8" else f"{TOOLCHAIN}/lib/jvm",
+        "JAVA_VERSION": jdk,
+        # The agent's own `mvn test` reads the locked files, and writes under its home.
+        "MAVEN_ARGS": f"--offline -Dmaven.repo.local.tail={REPOSITORY}",
+    }
+
+
 def _tools() -> dict[str, bytes]:
     paths = sorted(path for path in (Path(__file__).parent / "inside").iterdir() if path.is_file())
     return {"__main__.py": _ENTRY.encode(), **{f"inside/{path.name}": path.read_bytes() for path in paths}}
@@ -84,9 +92,7 @@ def _resolve(workshop: Workshop, toolchain: Packages, recipe: Recipe, tree: dict
 
     def resolve() -> list[str]:
         script = f"{PYTHON} {JOB} repository.resolve {shlex.join(arguments)}"
-        launch = Launch(
-            script, BUILD_TIMEOUT, {**_tools(), **under("tree", tree)}, {"JAVA_HOME": str(JAVA_HOME)}
-        )
+        launch = Launch(script, BUILD_TIMEOUT, {**_tools(), **under("tree", tree)}, _variables(toolchain))
         outcome = workshop.run(toolchain, launch, network=True, runs_code=True)
         require_success("resolve", outcome, network=True)
         answer = json.loads(outcome.stdout)

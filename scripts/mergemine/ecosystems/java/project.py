@@ -39,7 +39,7 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
         ),
     }
     changed = [edit.path for edit in subject.change.source + subject.change.other if edit.path in merged]
-    changed_poms = [path for path in changed if path in poms]
+    changed_poms = [path for path in poms if merged.entries[path] != base.entries.get(path)]
     settings = [path for path in changed if "/.mvn/" in f"/{path}"]
     outputs = [f"{literal(posixpath.join(posixpath.dirname(pom), 'target'))}/**" for pom in poms]
     protected = ["**/.mvn/**", "**/*.class", *outputs]

@@ -1,5 +1,6 @@
 """javac's options for a module, and the one JVM that runs all of its jobs."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .modules import Module
-from .places import FOR_TOOLS, JAVA_HOME, OURS
+from .places import FOR_TOOLS, OURS
 
 # Checks of style, and the module system: everything is compiled and run on the class path.
 _UNWANTED = re.compile(r"-Werror|-Xlint|-Xdoclint|-Xplugin:ErrorProne|-Xep|-XD|-J|-implicit")
@@ -93,4 +94,4 @@ def options_for(module: Module, goal: str, level: int) -> list[str]:
 
 
 def _jdk() -> int:
-    return int(re.findall(r'JAVA_VERSION="(?:1\.)?(\d+)', (JAVA_HOME / "release").read_text())[0])
+    return int(os.environ["JAVA_VERSION"])

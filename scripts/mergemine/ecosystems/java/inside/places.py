@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-JAVA_HOME = Path("/opt/toolchain/lib/jvm")
 MAVEN_HOME = Path("/opt/toolchain/opt/maven")
 REPOSITORY = Path("/opt/deps/repository")
 OURS = Path("/opt/deps/mergemine")
