@@ -28,14 +28,15 @@ class Wishes:
             if module.folder.is_relative_to(folder)
             for name, version in declared.items()
         }
-        for number, each in enumerate(module.libraries):
-            if asked.pop(each.name, None) is not None and each.scope in ("test", "runtime"):
-                module.libraries[number] = each._replace(scope=f"{each.scope}+compile")
-        for name, version in asked.items():
+        held = {each.name: each.scope for each in module.libraries}
+        if any(held.get(name) in ("test", "runtime") for name in asked):
+            # Which of the others it brings with it is not known here.
+            module.libraries = [each._replace(scope=f"{each.scope}+compile") for each in module.libraries]
+        for name in sorted(asked.keys() - held.keys() - {module.name}):
             group, artifact = name.split(":")
             jars = sorted(REPOSITORY.joinpath(*group.split("."), artifact).glob(f"*/{artifact}-*.jar"))
-            if chosen := [jar for jar in jars if jar.name == f"{artifact}-{version}.jar"] or jars[-1:]:
-                module.libraries += [Library(name, "compile", chosen[0])] * (name != module.name)
+            if chosen := [jar for jar in jars if jar.name == f"{artifact}-{asked[name]}.jar"] or jars[-1:]:
+                module.libraries.append(Library(name, "compile", chosen[0]))
 
 
 def restore_poms(paths: list[str], merged: dict[str, str]) -> Wishes:
