@@ -2,7 +2,7 @@
 
 from support import Repo
 
-# Its toolchain is the one that also resolves, so the tests download only one.
+# Its toolchain is also the one that tells which hosts to block, so the tests download only one.
 DAY = "2026-06-15"
 MANIFEST = """\
 [workspace]
@@ -97,7 +97,7 @@ _PULLS = {
         "tests/api.rs": API + "#[test]\nfn five() {\n    assert!(calc::twice::twice(5) == 10);\n}\n",
     },
     NEW_NAME: {
-        "Cargo.toml": MANIFEST + '\n[dev-dependencies]\nitoa = "1"\n',
+        "Cargo.toml": MANIFEST + '\n[dev-dependencies]\nitoa = "1"\ncfg-if = "=1.0.2"\n',
         "src/lib.rs": LIB + '#[cfg(feature = "wide")]\npub fn widen(n: u8) -> u64 {\n    n.into()\n}\n',
         "tests/api.rs": API + '#[cfg(feature = "wide")]\n#[test]\nfn widens() {\n'
         '    assert_eq!(itoa::Buffer::new().format(calc::widen(1)), "1");\n}\n',
@@ -112,7 +112,7 @@ _PULLS = {
     DOC: {"src/half.rs": _ROUNDS_UP + HALF.replace("n / 2", "n.div_ceil(2)")},
     NEW_FILE: {
         "crates/tool/src/main.rs": f"mod sum;\n{TOOL}",
-        "crates/tool/src/sum.rs": "fn sum(a: u8) -> u8 { a + a }\n#[test]\nfn sums() { assert_eq!(sum(1), 2); }\n",
+        "crates/tool/src/sum.rs": "fn sum() -> u8 { 2 }\n#[test]\nfn sums() { assert_eq!(sum(), 2); }\n",
     },
 }
 

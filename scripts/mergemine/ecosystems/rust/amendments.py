@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from ...bootstrap.recipe import Recipe
 from . import versions
-from .locking import BEFORE
+from .dev_dependencies import ALL_DEV
 from .recipes import FEATURES, feature_option, features_of, usable_features
+from .resolving import BEFORE
 
 if TYPE_CHECKING:
     from ...bootstrap.attempt import Attempt
@@ -38,8 +39,9 @@ def amend(subject: Subject, attempt: Attempt) -> list[Recipe]:
     recipe, log = attempt.recipe, attempt.log
     minor = versions.asked_for(recipe.toolchain)
     newer = replace(recipe, toolchain=[versions.shared(minor + 1)])
-    # Old releases get yanked, or stop compiling. Their successors keep the interface.
-    later = replace(recipe, dependencies=[BEFORE + max(subject.date, versions.last_day(minor))])
+    # Old releases may no longer compile. Their successors keep the interface.
+    kept = [line for line in recipe.dependencies if not line.startswith(BEFORE)]
+    later = replace(recipe, dependencies=[*kept, BEFORE + max(subject.date, versions.last_day(minor))])
     if attempt.stage != "tests":
         return [newer] if "conda-forge cannot provide" in log or _NEEDS_NEWER.search(log) else [later]
     found = []
@@ -48,14 +50,16 @@ def amend(subject: Subject, attempt: Attempt) -> list[Recipe]:
         if not attempt.run.error and not attempt.lists.f2p and not _ran_what_changed(attempt):
             found.append(_with_features(recipe, usable_features(subject)))
         return found
-    errors = "\n".join(re.findall(r"(?m)^error.*(?:\n.+){0,3}", log))
+    errors = "\n".join(re.findall(r"(?m)^error.*(?:\n.+){0,5}", log))
     tools = {tool for pattern, names in _TOOLS.items() if re.search(pattern, log) for tool in names}
     if not tools.issubset(recipe.tools):
         found.append(replace(recipe, tools=sorted(tools.union(recipe.tools))))
     if "E0554" in errors:
         found.append(replace(recipe, env={**recipe.env, "RUSTC_BOOTSTRAP": "1"}))
-    if _NEEDS_NEWER.search(errors) and minor < versions.RESOLVER:
+    if _NEEDS_NEWER.search(errors) and minor < versions.RECENT:
         found.append(newer)
+    if "E0463" in errors or re.search(r"E043[23].*(?:\n.*){0,5}crate", errors):
+        found.append(replace(recipe, dependencies=sorted({*recipe.dependencies, ALL_DEV})))
     if _IN_DEPENDENCY.search(errors):
         found.append(later)
     elif re.search(r"E04(?:05|12|25|32|33)|E0599|configured out", errors):

@@ -1,4 +1,4 @@
-"""Locks a Rust recipe: the repository's `Cargo.lock`, or else one resolved as of the PR's date."""
+"""Locks a Rust recipe. The dependency layer vendors the locked crates and compiles them."""
 
 from __future__ import annotations
 
@@ -8,26 +8,23 @@ from typing import TYPE_CHECKING
 
 from ...bootstrap.lock import Lock
 from ...bootstrap.recipe import Recipe
-from ...files import under
 from ...history.archive import MTIME
 from ...sandbox.conda_solve import Packages
-from ...sandbox.failures import BUILD_TIMEOUT, BuildFailure, require_success
-from ...sandbox.parts import PACKAGE_CACHE
-from ...verifier.inside.cargo.manifests import Table, dump, feature_names, load, without
+from ...sandbox.failures import BuildFailure, require_success
+from ...verifier.inside.cargo.manifests import Table, dump, feature_names, without
 from ...verifier.launch import Launch
 from ...verifier.layout import BUILD_CACHE, DEPENDENCIES, JOB, REPO, TOOLCHAIN, WORKSPACE
-from . import versions
+from . import dev_dependencies, versions
 from .recipes import FEATURES, features_of
-from .skeleton import has_third_parties, skeleton, skeleton_files, unused_by_tests
-from .units import merged_workspace, units
-from .workspace import Workspace, join, workspace
+from .resolving import MIRROR, ONLINE, resolve
+from .skeleton import has_third_parties, skeleton, skeleton_files
+from .units import base_workspace, merged_workspace, units
+from .workspace import Workspace, join
 
 if TYPE_CHECKING:
     from ...bootstrap.subject import Subject
     from ...bootstrap.workshop import Workshop
 
-# In a recipe's `dependencies`: ignore Cargo.lock, and resolve from the releases before this day.
-BEFORE = "before="
 TARGET = f"{WORKSPACE}/target"
 # After the base's files and before any patch, whatever the clocks of the machines that build and grade.
 BUILT_AT = MTIME + 86400
@@ -43,14 +40,6 @@ _VARIABLES = {
 }
 # Each compiler has new warnings, and `#![deny(warnings)]` would make errors of them.
 _CONFIG = '[build]\nrustflags = ["--cap-lints=warn"]\nrustdocflags = ["--cap-lints=warn"]\n'
-_ONLINE = f"""\
-online() (
-  export CARGO_NET_OFFLINE=false CARGO_HOME=/tmp/cargo CARGO_NET_GIT_FETCH_WITH_CLI=true
-  if [ -d {PACKAGE_CACHE} ]; then CARGO_HOME={PACKAGE_CACHE}/cargo; fi
-  cargo ${{CARGO_MIRROR:+--config 'source.crates-io.replace-with="mirror"'}} \\
-    ${{CARGO_MIRROR:+--config "source.mirror.registry='$CARGO_MIRROR'"}} "$@"
-)
-"""
 
 
 def lock(subject: Subject, recipe: Recipe) -> Lock:
@@ -59,7 +48,7 @@ def lock(subject: Subject, recipe: Recipe) -> Lock:
         raise BuildFailure("resolve", f"The toolchain needs rust=1.{versions.OLDEST} or later.")
     merged = merged_workspace(subject)
     # The base has to build too, and a fix may leave its dependencies as they are.
-    sides = {"merged": merged, "base": workspace(subject.base, merged.folder)}
+    sides = {"merged": merged, "base": base_workspace(subject)}
     found: dict[str, dict[str, str]] = {}
     builds = []
     for side, space in sides.items():
@@ -67,7 +56,7 @@ def lock(subject: Subject, recipe: Recipe) -> Lock:
         if not has_third_parties(tables):
             continue
         own = skeleton_files(space, tables)
-        own[join(space.folder, "Cargo.lock")] = _resolve(subject, recipe, toolchain, space, own)
+        own[join(space.folder, "Cargo.lock")] = resolve(subject, recipe, toolchain, space, own)
         if own not in found.values():
             found[side] = own
             builds.append(_build(subject, recipe, side, space, tables))
@@ -77,8 +66,9 @@ def lock(subject: Subject, recipe: Recipe) -> Lock:
     setup = f"mkdir -p {_CARGO_HOME} {BUILD_CACHE}/target\nprintf '{_CONFIG}' >{_CARGO_HOME}/config.toml\n"
     if manifests:
         setup += f"""\
-{_ONLINE}online vendor --versioned-dirs --respect-source-config \\
-  --manifest-path {" --sync ".join(manifests)} {DEPENDENCIES}/vendor >>{_CARGO_HOME}/config.toml
+({ONLINE}
+cargo {MIRROR} vendor --versioned-dirs --respect-source-config \\
+  --manifest-path {" --sync ".join(manifests)} {DEPENDENCIES}/vendor) >>{_CARGO_HOME}/config.toml
 find {DEPENDENCIES} -mindepth 1 -exec touch -hd @{MTIME} {{}} +
 ln -s {BUILD_CACHE}/target {TARGET}
 {"".join(script for script, _ in builds)}rm -rf {TARGET}/*/incremental
@@ -107,7 +97,8 @@ def default_indexes(workshop: Workshop) -> str:
     script = (
         rf"grep -aoE 'sparse\+https://[a-z.]+/|https://docs\.[a-z]{{2}}/' {TOOLCHAIN}/bin/cargo | sort -u"
     )
-    outcome = workshop.run(_resolver(workshop), Launch(script, 300), network=False, runs_code=False)
+    toolchain = _toolchain(workshop, [versions.shared(versions.RECENT)])
+    outcome = workshop.run(toolchain, Launch(script, 300), network=False, runs_code=False)
     require_success("resolve", outcome, network=False)
     text = outcome.stdout.decode()
     return text + "".join(f" //{name} //static.{name}" for name in re.findall(r"//index\.([a-z.]+)", text))
@@ -119,16 +110,13 @@ def _toolchain(workshop: Workshop, specs: list[str], day: str = "") -> Packages:
     return workshop.conda([*specs, *compiler, "binutils", f"sysroot_{workshop.platform}=2.28"], day)
 
 
-def _resolver(workshop: Workshop) -> Packages:
-    return _toolchain(workshop, [versions.shared(versions.RESOLVER)])
-
-
 def _build(
     subject: Subject, recipe: Recipe, side: str, space: Workspace, tables: dict[str, Table]
 ) -> tuple[str, dict[str, str]]:
     """Compiles what the tested packages depend on. What fails here fails again in the run, with its log."""
     tested = sorted({unit.crate.manifest for unit in units(subject)}.intersection(tables))
-    lean = {path: without(tables[path], names) for path in tested if (names := unused_by_tests(space, path))}
+    unused = {path: dev_dependencies.unused(subject, recipe, path) for path in tested}
+    lean = {path: without(tables[path], names) for path, names in unused.items() if names}
     members = " ".join(f"-p {shlex.quote(t['package']['name'])}" for t in tables.values() if "package" in t)
     script = f"""\
 cd / && rm -rf {REPO} && cp -r {JOB}/{side} {REPO}
@@ -138,62 +126,3 @@ cd {shlex.quote(join(REPO, space.folder))}
 cargo clean {members}
 """
     return script, {f"{side}-lean/{path}": dump(table) for path, table in lean.items()}
-
-
-def _resolve(
-    subject: Subject, recipe: Recipe, toolchain: Packages, space: Workspace, files: dict[str, str]
-) -> str:
-    def run(tools: Packages, command: str, given: dict[str, str]) -> str:
-        script = f"""{_ONLINE}cd {shlex.quote(join(JOB, "tree", space.folder))}
-CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS=fallback RUSTC_BOOTSTRAP=1 online {command} >&2
-cat Cargo.lock"""
-        tree = under("tree", {name: text.encode() for name, text in given.items()})
-        # cargo runs no package's code to resolve, and the skeleton has no setting that names a program.
-        outcome = subject.workshop.run(
-            tools, Launch(script, BUILD_TIMEOUT, tree), network=True, runs_code=False
-        )
-        require_success("resolve", outcome, network=True)
-        return outcome.stdout.decode()
-
-    def remembered(tools: Packages, command: str, given: dict[str, str]) -> str:
-        return subject.workshop.remembered(
-            ["cargo", tools, command, given], lambda: run(tools, command, given)
-        )
-
-    def as_of(day: str) -> str:
-        command = f"generate-lockfile -Zunstable-options --publish-time {shlex.quote(day)}T00:00:00Z"
-        return remembered(_resolver(subject.workshop), command, manifests)
-
-    manifests = {name: text for name, text in files.items() if ".cargo/" not in name}
-    own = join(space.folder, "Cargo.lock")
-    if days := [line.removeprefix(BEFORE) for line in recipe.dependencies if line.startswith(BEFORE)]:
-        return _without_own_release(subject, space, as_of(days[0]))
-    if own in space.tree:
-        return remembered(toolchain, "update --workspace", {**manifests, own: space.tree.text(own)})
-    try:
-        # The month keeps locks shared, where the day itself would give each PR its own.
-        return as_of(f"{subject.date[:7]}-01")
-    except BuildFailure:
-        return as_of(subject.date)
-
-
-def _without_own_release(subject: Subject, space: Workspace, text: str) -> str:
-    """A dependency may depend on the project, and a release that came after the base may hold the fix."""
-
-    def numbers(version: object) -> list[int]:
-        return [int(part) for part in re.findall(r"\d+", str(version))[:3]]
-
-    base = (
-        manifest.get("package", {}) for manifest in workspace(subject.base, space.folder).manifests.values()
-    )
-    own = {package.get("name"): numbers(package.get("version")) for package in base}
-    for package in load(text.encode()).get("package", []):
-        if (
-            "source" in package
-            and package["name"] in own
-            and numbers(package["version"]) > own[package["name"]]
-        ):
-            raise BuildFailure(
-                "resolve", f"It would install {package['name']} {package['version']}, a later release."
-            )
-    return text

@@ -16,11 +16,13 @@ from ...verifier.inside.cargo.syntax import encode
 from ...verifier.inside.cargo.work_tree import INLINE
 from ...verifier.layout import BUILD_CACHE, REPO
 from ...verifier.spec import Hidden, Spec
+from . import dev_dependencies
 from .locking import BUILT_AT, TARGET, build_options, lock_file
 from .recipes import FEATURES, features_of
-from .skeleton import config_paths, unused_by_tests
-from .units import Unit, merged_workspace, test_code, units
-from .workspace import Workspace, join, workspace
+from .resolving import day_given
+from .skeleton import config_paths
+from .units import Unit, base_workspace, merged_workspace, test_code, units
+from .workspace import Workspace, join
 
 if TYPE_CHECKING:
     from ...bootstrap.subject import Subject
@@ -48,7 +50,7 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
     settings = {
         "directory": space.folder,
         "arguments": [option for option in recipe.test_args if not option.startswith(FEATURES)],
-        "manifests": {path: _test_setup(subject, path) for path in sorted({space.root, *tested})},
+        "manifests": {path: _test_setup(subject, recipe, path) for path in sorted({space.root, *tested})},
         "units": {unit.name: _unit(subject, recipe, unit) for unit in chosen},
     }
     return Spec(
@@ -57,9 +59,27 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
         settings=settings,
         variables=_VARIABLES,
         hidden=[Hidden(path, "100644", content) for path, content in hidden.items()],
-        protected=[*_DISCARDED, *map(literal, test_files)],
-        install=_install(subject, recipe, lock, workspace(subject.base, space.folder)),
+        protected=[*_DISCARDED, *map(literal, test_files), *_helper_packages(subject, tested)],
+        install=_install(subject, recipe, lock, base_workspace(subject)),
     )
+
+
+def _helper_packages(subject: Subject, tested: list[str]) -> list[str]:
+    """Globs for the workspace's own test libraries, unless the fix is there."""
+    space = merged_workspace(subject)
+    folders = {
+        join(posixpath.dirname(path), details["path"])
+        for path in tested
+        for name, details in space.manifests[path].get(DEV, {}).items()
+        if isinstance(details, dict) and "path" in details and re.search(r"(?:^|[-_])test", name)
+    }
+    folders -= {posixpath.dirname(path) for path in tested}
+    fixed = [edit.path for edit in subject.change.source + subject.change.other]
+    return [
+        f"{literal(name)}/**"
+        for name in sorted(folders)
+        if name and not any(p.startswith(f"{name}/") for p in fixed)
+    ]
 
 
 def _unit(subject: Subject, recipe: Recipe, unit: Unit) -> dict[str, Any]:
@@ -78,7 +98,7 @@ def _unit(subject: Subject, recipe: Recipe, unit: Unit) -> dict[str, Any]:
     }
 
 
-def _test_setup(subject: Subject, path: str) -> Table:
+def _test_setup(subject: Subject, recipe: Recipe, path: str) -> Table:
     """The parts of a merged manifest that belong with the tests."""
     space = merged_workspace(subject)
     manifest, own = space.manifests.get(path, {}), [u for u in units(subject) if u.crate.manifest == path]
@@ -98,7 +118,7 @@ def _test_setup(subject: Subject, path: str) -> Table:
         for crate in (unit.crate for unit in own)
         if crate.kind == "test"
     ]
-    return setup | {"unused": unused_by_tests(space, path)}
+    return setup | {"unused": dev_dependencies.unused(subject, recipe, path)}
 
 
 def _install(subject: Subject, recipe: Recipe, lock: Lock, base: Workspace) -> str:
@@ -114,12 +134,12 @@ def _install(subject: Subject, recipe: Recipe, lock: Lock, base: Workspace) -> s
         }
         command = f"test --no-run {shlex.join(sorted(built))}" if built else "build"
         step = f"cargo {command} {build_options(recipe, path, base.manifests[path])} || true\n"
-        if unused := unused_by_tests(merged_workspace(subject), path):
+        if unused := dev_dependencies.unused(subject, recipe, path):
             lean, file = dump(without(load(subject.base.read(path)), unused)), shlex.quote(f"{REPO}/{path}")
             step = f"printf %s {shlex.quote(lean)} >{file}\n{step}git checkout --quiet -- {file}\n"
         steps.append(step)
     write_lock = f"printf %s {shlex.quote(lock_file(lock, 'base', base.folder))} >{shlex.quote(lock_path)}\n"
-    keeps_lock = lock_path in subject.base and not recipe.dependencies
+    keeps_lock = lock_path in subject.base and not day_given(recipe)
     return f"""\
 cd {REPO}
 [ -f {shlex.quote(base.root)} ] || exit 0
@@ -133,7 +153,7 @@ cd {shlex.quote(join(REPO, base.folder))}
 {recipe.install}
 {"".join(steps)}\
 cd {REPO}
-{f"git checkout --quiet -- {shlex.quote(lock_path)}" if keeps_lock else ""}
+{f"git checkout --quiet -- {shlex.quote(lock_path)}" if keeps_lock else write_lock}
 find . -path ./.git -prune -o -exec touch -hd @{MTIME} {{}} +
 find {TARGET} ! -type l -exec touch -d @{BUILT_AT} {{}} +
 """

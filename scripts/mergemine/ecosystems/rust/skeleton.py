@@ -2,16 +2,12 @@
 
 import copy
 import posixpath
-import re
-from functools import cache
 
-from ...verifier.inside.cargo.manifests import DEV, KINDS, Table, dump, load, platforms
+from ...verifier.inside.cargo.manifests import KINDS, Table, dump, load, platforms
 from .workspace import Workspace, dependency_tables, join
 
 CONFIGS = (".cargo/config", ".cargo/config.toml")
 _KEPT = (*KINDS, "target", "features", "patch", "replace", "profile", "cargo-features")
-# Benchmark libraries take minutes to compile, and cargo builds them for any test.
-_FOR_BENCHMARKS = re.compile(r"criterion.*|divan|iai.*|bencher|pprof|codspeed.*|tango-bench")
 
 
 def skeleton(space: Workspace, minor: int) -> dict[str, Table]:
@@ -61,16 +57,6 @@ def has_third_parties(tables: dict[str, Table]) -> bool:
     return any(
         isinstance(details, str) or "path" not in details for table in lists for details in table.values()
     )
-
-
-@cache
-def unused_by_tests(space: Workspace, manifest: str) -> list[str]:
-    if "package" not in (data := space.manifests.get(manifest, {})):
-        return []
-    names = [n for _, holder in platforms(data) for n in holder.get(DEV, {}) if _FOR_BENCHMARKS.fullmatch(n)]
-    paths = [path for crate in space.crates(manifest) for path in space.modules(crate.root)] if names else []
-    code = b"\n".join(space.tree.read_all(paths)).decode(errors="replace") + str(data.get("features"))
-    return [name for name in names if not re.search(rf"\b{name.replace('-', '[-_]')}(?:::|;|\??/)", code)]
 
 
 def _only(table: Table, *keys: str) -> Table:

@@ -45,6 +45,10 @@ def merged_workspace(subject: Subject) -> Workspace:
     return workspace(subject.merged, min(found, key=lambda folder: bool(re.search(r"tests?/", folder))))
 
 
+def base_workspace(subject: Subject) -> Workspace:
+    return workspace(subject.base, merged_workspace(subject).folder)
+
+
 @cache
 def units(subject: Subject) -> list[Unit]:
     space, change = merged_workspace(subject), subject.change

@@ -10,10 +10,9 @@ from .workspace import Workspace, join
 OLDEST = 70
 _OLDEST_DAY = date(2023, 6, 1)
 _CYCLE = timedelta(weeks=6)
-# It can resolve as of a day, through an option that is not stable yet.
-RESOLVER = 96
+RECENT = 96
 # A toolchain takes 1.4 GB, so PRs share about one a year.
-_SHARED = (OLDEST, 79, 88, *range(RESOLVER, 1000, 8))
+_SHARED = (OLDEST, 79, 88, *range(RECENT, 1000, 8))
 
 
 def wanted(space: Workspace, day: str) -> str:

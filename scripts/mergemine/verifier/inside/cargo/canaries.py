@@ -13,6 +13,7 @@ _CHECKS = {
     "unreachable": "",
     "matches": "1, 2",
 }
+_MACRO = re.compile(rf"(?<![\w:])({'|'.join(_CHECKS)})\s*!")
 _PLAIN_TEST = re.compile(r"#\[test\]\s*(?:#\[[^\]]*\]\s*)*(?:pub\s+)?fn\b")
 # Panics with no macro at all.
 _PANIC = '"".split_at(1);'
@@ -23,23 +24,22 @@ def canary_names(words: list[str]) -> list[str]:
 
 
 def with_canaries(text: str, words: list[str], *, all_tests: bool) -> str:
-    """Adds them to each module that has tests. `all_tests` is for a file that holds nothing else."""
+    """Adds them to each module with tests or helpers. `all_tests` is for a file that holds nothing else."""
     source = parse(text)
     edits = []
     tests_only: dict[tuple[str, ...], bool] = {(): all_tests}
     for path, scope in scopes(source.root):
         tests_only[path] = tests_only[path[:-1]] or scope.is_test
+        own = [item for item in scope.children if not item.is_scope and (tests_only[path] or item.is_test)]
+        code = " ".join(source.code[item.start : item.end] for item in own)
+        used = set(_MACRO.findall(code))
         # A macro may expand to tests.
-        if any(
-            item.is_test_function or (tests_only[path] and item.kind == "call") for item in scope.children
-        ):
-            own = (
-                item for item in scope.children if not item.is_scope and (tests_only[path] or item.is_test)
-            )
-            code = " ".join(source.code[item.start : item.end] for item in own)
+        if used or any(item.is_test_function or item.kind == "call" for item in own):
+            # Another module's macro may expand to the usual ones here.
+            used |= set() if "no_implicit_prelude" in source.code else {"assert", "assert_eq", "panic"}
             # On the last item's line, so that no line of a test moves.
             end = scope.children[-1].end
-            edits.append((end, end, _functions(code, words)))
+            edits.append((end, end, _functions(code, used, words)))
     return splice(text, edits)
 
 
@@ -50,11 +50,10 @@ def doc_canary(crate: str, examples: list[str]) -> str:
     return f"```\n{imports}fn main() {{ if {' && '.join(caught)} {{ {_PANIC} }} }}\n```"
 
 
-def _functions(code: str, words: list[str]) -> str:
+def _functions(code: str, macros: set[str], words: list[str]) -> str:
     # A module may import another `test`, which takes only async functions.
     attribute = "test" if _PLAIN_TEST.search(code) else "core::prelude::v1::test"
-    # Only macros that the module uses: it may have no others, or others of its own by these names.
-    bodies = [_call(name) for name in _CHECKS if re.search(rf"(?<![\w:]){name}\s*!", code)] or [_PANIC]
+    bodies = [_call(name) for name in sorted(macros)] or [_PANIC]
     pairs = zip(canary_names(words), bodies, strict=False)
     return "".join(f" #[{attribute}] #[allow(warnings)] fn {name}() {{ {body} }}" for name, body in pairs)
 
