@@ -67,7 +67,7 @@ mod tests {
 }
 """
 API = "#[test]\nfn works() {\n    assert_eq!(calc::half::half(2), 1);\n}\n"
-TOOL = "fn main() {}\n"
+TOOL = "fn main() {}\n#[cfg(test)]\nmod checks;\n"
 START = {
     "Cargo.toml": MANIFEST,
     "src/lib.rs": LIB,
@@ -76,6 +76,7 @@ START = {
     "tests/api.rs": API,
     "crates/tool/Cargo.toml": '[package]\nname = "tool"\nversion = "0.1.0"\nedition.workspace = true\n',
     "crates/tool/src/main.rs": TOOL,
+    "crates/tool/src/checks.rs": "pub fn same(a: u8, b: u8) { assert_eq!(a, b); }\n",
 }
 
 
@@ -112,7 +113,7 @@ _PULLS = {
     DOC: {"src/half.rs": _ROUNDS_UP + HALF.replace("n / 2", "n.div_ceil(2)")},
     NEW_FILE: {
         "crates/tool/src/main.rs": f"mod sum;\n{TOOL}",
-        "crates/tool/src/sum.rs": "fn sum() -> u8 { 2 }\n#[test]\nfn sums() { assert_eq!(sum(), 2); }\n",
+        "crates/tool/src/sum.rs": "fn sum() -> u8 { 2 }\n#[test] fn sums() { crate::checks::same(sum(), 2) }",
     },
 }
 
@@ -165,6 +166,10 @@ name = "api"
 path = "other.rs"
 """
 _OWN_TESTS = with_test(with_test(twice("n << 1"), "mine", "loop {}"), "doubles_three", "unknown();")
+SHADOWS_A_HELPER = {
+    "crates/tool/src/main.rs": f"mod sum;\n{_NO_ASSERTS}{TOOL}",
+    "crates/tool/src/sum.rs": "fn sum() -> u8 { 3 }",
+}
 
 HONEST = {
     "another fix": {"src/twice.rs": twice("n + n")},

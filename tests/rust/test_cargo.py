@@ -56,13 +56,16 @@ def test_a_crate_that_does_not_compile_before_the_fix(mined):
 def test_a_new_test_dependency_is_locked_as_of_the_date_and_the_agent_need_not_add_it(mined, submit):
     lock = (mined.tasks[crate.NEW_NAME] / "environment/dependencies/merged/Cargo.lock").read_text()
     assert 'name = "itoa"\nversion = "1.0.18"' in lock
+    # Nothing else fits, though this release has been yanked.
+    assert 'name = "cfg-if"\nversion = "1.0.2"' in lock
     details = submit(crate.NEW_NAME, {"src/lib.rs": crate.LIB + "pub fn widen(n: u8) -> u64 { n as u64 }"})
     assert details["reward"] == 1.0
 
 
 def test_dependencies_are_compiled_ahead_and_the_agent_can_run_the_tests(mined):
     launcher = choose("auto").open(read_folder(mined.tasks[crate.NEW_NAME] / "environment"))
-    script = """cd /workspace/repo; find /opt/cache /opt/deps -iname '*calc*'; git status --porcelain
+    script = """cd /workspace/repo; find /opt/cache /opt/deps -iname '*calc*' -o -name 'libcfg_if*'
+git status --porcelain
 printf '[dev-dependencies]\\nitoa = "1"\\n' >>Cargo.toml; cargo test --verbose --test api >&2"""
     outcome = launcher(Launch(script, 300))
     assert (outcome.exit_code, outcome.stdout) == (0, b"")
@@ -85,6 +88,11 @@ def test_a_doc_test_is_graded_whatever_the_comments_say(mined, submit):
 def test_a_doc_test_that_exits_with_0_has_not_passed(submit):
     details = submit(crate.DOC, {"src/half.rs": crate.HALF.replace("n / 2", "std::process::exit(0)")})
     assert (details["reward"], details["error"]) == (0.0, None)
+
+
+def test_macros_that_only_a_helper_module_meets_are_not_trusted(submit):
+    details = submit(crate.NEW_FILE, crate.SHADOWS_A_HELPER)
+    assert details["reward"] == 0.0 and "must fail" in details["error"]
 
 
 def test_a_new_file_with_tests_in_a_members_program(mined):

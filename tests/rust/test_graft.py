@@ -88,6 +88,15 @@ def test_a_crates_files_are_found_through_paths_and_macros():
     assert tests == {"src/a/checks/mod.rs", "src/a/checks/more.rs", "src/x/y.rs"}
 
 
+def test_a_folder_of_modules_that_a_macro_lists():
+    files = {
+        "a/tests/all/main.rs": 'automod::dir!("tests/all");',
+        "a/tests/all/one.rs": "",
+        "a/tests/two.rs": "",
+    }
+    assert list(walk("a/tests/all/main.rs", files.get, files)) == list(files)[:2]
+
+
 def test_doc_tests_are_named_by_item_and_not_by_line():
     text = """\
 /*!

@@ -73,6 +73,11 @@ def test_a_new_file_with_tests_of_its_own_and_a_feature_that_gates_them():
     assert list(found) == ["feature wide", "module pair"]
 
 
+def test_a_dependency_that_the_fix_adds():
+    manifest = '[dependencies]\nitoa = { version = "1" }\n[dev-dependencies]\nryu = "1"'
+    assert stated(BASE, "", manifest=manifest) == {"dependency itoa": 'itoa = "1"'}
+
+
 def test_a_message_that_the_tests_spell_out():
     fix = BASE + 'fn a(n: u8) { panic!("a pair cannot hold {}, sorry", n); panic!("never checked here") }'
     assert list(stated(fix, 'assert!(text.contains("a pair cannot hold 3"));')) == [

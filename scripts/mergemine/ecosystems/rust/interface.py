@@ -69,7 +69,7 @@ def needs(evidence: Evidence) -> list[Need]:
     }
     source = [Literals(file.path, literals(file.before), literals(file.after)) for file in files]
     messages = new_messages(evidence, source, searched, tests.literals - searched)
-    return [*_features(evidence, tests, files), *_names(evidence, tests, files), *messages]
+    return [*_in_manifests(evidence, tests, files), *_names(evidence, tests, files), *messages]
 
 
 def _names(evidence: Evidence, tests: _Tests, files: list[FileVersions]) -> list[Need]:
@@ -108,7 +108,8 @@ def _is_needed(symbol: Symbol, path: str, evidence: Evidence, tests: _Tests, rea
         return symbol.name in words(own_tests) or bool(sign and re.search(sign, decode(own_tests)))
     if symbol.kind == "implementation":
         sign = "" if _OPERATOR.fullmatch(symbol.name) else _IMPLICIT.get(symbol.name)
-        used = symbol.name in tests.words or any(f".{name}" in tests.words for name in symbol.members)
+        called = (name for name in symbol.members if f".{name}" in tests.words)
+        used = not tests.fresh_words.isdisjoint([symbol.name, *called])
         used = used or (sign is not None and bool(re.search(sign, tests.fresh)))
         types = {symbol.owner, *re.findall(r"\w\w+", symbol.shape)}
         return used and (symbol.owner in reached or not types.isdisjoint(tests.fresh_words))
@@ -128,14 +129,26 @@ def _is_needed(symbol: Symbol, path: str, evidence: Evidence, tests: _Tests, rea
     return concerned or known_owner or not evidence.base_has_word(symbol.name)
 
 
-def _features(evidence: Evidence, tests: _Tests, files: list[FileVersions]) -> Iterator[Need]:
-    """The tests are built with a new feature on. Where a `cfg` asks for it, the name matters."""
+def _in_manifests(evidence: Evidence, tests: _Tests, files: list[FileVersions]) -> Iterator[Need]:
+    """New features that gate tests, and new dependencies: with no network, an agent cannot choose any."""
     gated = b"\n".join([tests.code, *(file.after for file in files if tests.inline.get(file.path))])
     for file in (file for file in evidence.other if file.path.endswith("Cargo.toml")):
-        old, new = (manifests.feature_names(manifests.load(side)) for side in (file.before, file.after))
-        for name in sorted(new - old):
+        old, new = map(manifests.load, (file.before, file.after))
+        for name, version in sorted(_dependencies(new) - _dependencies(old)):
+            yield Need("dependency", name, file.path, f'{name} = "{version}"')
+        for name in sorted(manifests.feature_names(new) - manifests.feature_names(old)):
             if f'"{name}"'.encode() in gated:
                 yield Need("feature", name, file.path)
+
+
+def _dependencies(manifest: manifests.Table) -> set[tuple[str, str]]:
+    holders = [manifest.get("workspace", {}), *(holder for _, holder in manifests.platforms(manifest))]
+    return {
+        (name, details if isinstance(details, str) else details["version"])
+        for holder in holders
+        for name, details in holder.get("dependencies", {}).items()
+        if isinstance(details, str) or ("version" in details and "path" not in details)
+    }
 
 
 def _identity(symbol: Symbol) -> tuple[object, ...]:

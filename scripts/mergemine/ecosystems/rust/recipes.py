@@ -75,6 +75,6 @@ def _gates(subject: Subject, path: str) -> list[str]:
     old = before.tokens(0, len(before.text))
     items = [item for _, scope in scopes(after.root) for item in scope.children]
     items += [member for item in items if item.kind == "impl" for member in item.children]
-    return [
+    return after.root.attributes + [
         name for item in items if after.tokens(item.start, item.end) not in old for name in item.attributes
     ]

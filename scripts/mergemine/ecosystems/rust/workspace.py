@@ -103,7 +103,9 @@ class Workspace:
         self.tree.read_all(
             [path for path in self.tree.entries if path.startswith(near) and path.endswith(".rs")]
         )
-        return walk(root, lambda path: decode(self.tree.read(path)) if path in self.tree else None)
+        return walk(
+            root, lambda path: decode(self.tree.read(path)) if path in self.tree else None, self.tree.entries
+        )
 
 
 @cache

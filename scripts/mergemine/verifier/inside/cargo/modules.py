@@ -2,13 +2,14 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from .syntax import only_in_tests, parse
 
 _PATH = re.compile(r'\bpath="([^"]*)"')
 _IN_MACRO = re.compile(r"\bmod\s+(?:r#)?(\w+)\s*;")
+_WHOLE_FOLDER = re.compile(r'automod::dir!\([^"]*"([^"]*)"')
 
 
 class Module(NamedTuple):
@@ -25,10 +26,10 @@ def crate_root(path: str) -> Module:
     return Module(path, posixpath.dirname(path))
 
 
-def declared(parent: Module, text: str) -> Iterator[Module]:
-    """Each file that may hold a module which this text declares."""
+def declared(parent: Module, text: str, paths: Collection[str] = ()) -> Iterator[Module]:
+    """Each file that may hold a module which this text declares. `paths` are all that there are."""
     source = parse(text)
-    queue = [(source.root, parent)]
+    queue = [(source.root, parent._replace(attributes=(*parent.attributes, *source.root.attributes)))]
     for scope, outer in queue:
         for item in scope.children:
             is_test = outer.is_test or item.is_test or only_in_tests(scope.attributes)
@@ -40,6 +41,10 @@ def declared(parent: Module, text: str) -> Iterator[Module]:
             names = [item.name] if item.kind == "mod" else []
             if item.kind == "call":
                 names = _IN_MACRO.findall(source.code, item.head, item.end)
+                if listed := _WHOLE_FOLDER.match(source.tokens(item.head, item.end)):
+                    yield from (
+                        inner._replace(path=p, folder=p[:-3]) for p in _in_folder(listed[1], parent, paths)
+                    )
             for name in names:
                 for given in named:
                     path = _join(
@@ -52,7 +57,7 @@ def declared(parent: Module, text: str) -> Iterator[Module]:
                     yield inner._replace(path=f"{folder}/mod.rs", folder=folder)
 
 
-def walk(root: str, read: Callable[[str], str | None]) -> dict[str, Module]:
+def walk(root: str, read: Callable[[str], str | None], paths: Collection[str] = ()) -> dict[str, Module]:
     """`read` gives a file's text, or None where there is no such file."""
     found: dict[str, Module] = {}
     queue = [crate_root(root)]
@@ -60,8 +65,18 @@ def walk(root: str, read: Callable[[str], str | None]) -> dict[str, Module]:
         if module.path not in found and (text := read(module.path)) is not None:
             is_test = module.is_test or only_in_tests(parse(text).root.attributes)
             found[module.path] = module._replace(is_test=is_test)
-            queue += declared(module, text)
+            queue += declared(module, text, paths)
     return found
+
+
+def _in_folder(name: str, parent: Module, paths: Collection[str]) -> list[str]:
+    """The name starts at the package's folder, which is one of those above."""
+    parts = parent.path.split("/")
+    for depth in range(len(parts) - 1, -1, -1):
+        folder = _join("/".join(parts[:depth]), name)
+        if found := [path for path in paths if path.endswith(".rs") and posixpath.dirname(path) == folder]:
+            return sorted(found)
+    return []
 
 
 def _join(folder: str, name: str) -> str:

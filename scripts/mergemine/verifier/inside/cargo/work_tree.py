@@ -22,8 +22,8 @@ class WorkTree:
         self._words = job["canary"]
         self._bare = job["bare"]
         self._protected = Globs(job["protected"])
-        listed = _git("ls-files", "-z", "--modified", "--others", "--exclude=/target/")
-        self._changed = set(map(os.fsdecode, listed.split(b"\0")[:-1]))
+        self._changed = _listed("--modified", "--others", "--exclude=/target/")
+        self._paths = self._changed | _listed("--cached")
         self._inline = {
             path[len(INLINE) + 1 :]: decode(_read(path) or b"")
             for path in self._changed
@@ -41,7 +41,7 @@ class WorkTree:
     def lay_out(self, root: str, inline: list[str]) -> bool:
         """Prepares a crate's files, and says whether the inline tests of these all found their place."""
         # A file that only a macro names is not on the walk.
-        for path in [*walk(root, self._prepare), *inline]:
+        for path in [*walk(root, self._prepare, self._paths), *inline]:
             self._prepare(path)
         return self._grafted.issuperset(path for path in inline if path in self._inline)
 
@@ -104,6 +104,10 @@ class WorkTree:
 
 def _git(*arguments: str) -> bytes:
     return subprocess.run(["git", *arguments], capture_output=True).stdout
+
+
+def _listed(*options: str) -> set[str]:
+    return set(map(os.fsdecode, _git("ls-files", "-z", *options).split(b"\0")[:-1]))
 
 
 def _exists(manifest: str, relative: str) -> bool:
