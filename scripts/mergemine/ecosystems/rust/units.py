@@ -9,6 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ...errors import Rejection
+from ...history.git import Tree
 from ...verifier.inside.cargo.graft import listing, tests_of
 from ...verifier.inside.cargo.syntax import decode, parse, scopes
 from ...verifier.results import Run
@@ -59,6 +60,9 @@ def units(subject: Subject) -> list[Unit]:
         packages = [path for path, manifest in space.manifests.items() if "package" in manifest]
     crates = [crate for package in packages for crate in space.crates(package)]
     chosen = [crate for crate in crates if not with_items.isdisjoint(space.modules(crate.root))]
+    # Each crate costs a build, and one that was only reformatted can prove nothing.
+    rewritten = {path for path in with_items if _tokens(subject.base, path) != _tokens(subject.merged, path)}
+    chosen = [crate for crate in chosen if not rewritten.isdisjoint(space.modules(crate.root))] or chosen
     if subject.whole_suite:
         chosen = crates
     elif not chosen and (fixtures := [path for path in touched if path not in change.inline]):
@@ -91,6 +95,11 @@ def _functions(text: str) -> set[tuple[str, str]]:
     source = parse(text)
     items = (item for _, scope in scopes(source.root) for item in scope.children)
     return {(i.name, source.tokens(i.start, i.end)) for i in items if i.kind == "fn" and i.is_test_function}
+
+
+def _tokens(tree: Tree, path: str) -> str:
+    text = decode(tree.read(path))
+    return re.sub(r",(?=[])}])", "", parse(text).tokens(0, len(text))) if path.endswith(".rs") else text
 
 
 def _changes_items(subject: Subject, path: str) -> bool:
