@@ -25,6 +25,7 @@ LANGUAGES = {
     "python": (".py", ".pyx"),
     "go": (".go",),
     "java": (".java",),
+    "node": (".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx"),
     # Only a recipe chooses it.
     "custom": (),
     "rust": (".rs",),

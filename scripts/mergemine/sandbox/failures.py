@@ -13,6 +13,8 @@ _NETWORK = re.compile(
     rb"|failure in name resolution|Could not resolve host|Connection (?:reset|refused|timed out)"
     rb"|network timeout|Network is unreachable|CERTIFICATE_VERIFY_FAILED|error decoding response body"
     rb"|HTTP status server error|429 Too Many|401 Unauthorized|407 Proxy|lack of valid authentication"
+    rb"|ECONN(?:RESET|REFUSED)|ETIMEDOUT|ESOCKETTIMEDOUT|EAI_AGAIN|ENOTFOUND|socket hang up|SELF_SIGNED_CERT"
+    rb"|UNABLE_TO_(?:GET_ISSUER|VERIFY)|(?:code E|ERR_PNPM_FETCH_)(?:401|407|429|50[0234])"
     rb"|dial tcp|i/o timeout|TLS handshake timeout|x509: certificate|Get \"http.*EOF"
     rb"|Could not transfer artifact (?!.*\b403\b)"
     rb"|spurious network error|Couldn't resolve|SSL peer certificate|got (?:429|50[0234])\b"

@@ -10,6 +10,7 @@ from ..verifier.launch import Launch
 from ..verifier.layout import JOB
 from .host_cargo import cargo_settings
 from .host_maven import maven_settings
+from .host_npm import npm_settings
 
 PROXIES = [
     case(f"{kind}_proxy") for kind in ("http", "https", "all", "no") for case in (str.lower, str.upper)
@@ -47,6 +48,9 @@ def host_files(folder: str, default_ca: str | None = None) -> dict[str, bytes]:
     variables |= {name: os.environ[name] for name in _INDEXES if name in os.environ}
     variables |= cargo_settings()
     bundles = [*map(os.environ.get, _CA_VARIABLES), pip.get("global", "cert", fallback=""), default_ca]
+    npm = npm_settings()
+    variables |= {"npm_config_registry": npm["registry"]} if "registry" in npm else {}
+    bundles.append(npm.get("cafile"))
     files = {}
     if found := [path for path in dict.fromkeys(bundles) if path and os.path.isfile(path)]:
         files["host-ca.pem"] = b"\n".join(Path(path).read_bytes() for path in found)

@@ -10,6 +10,10 @@ from ..spec import BrokenTask, Spec
 RUNNERS = {
     "pytest": "pytest",
     "unittest": "unittest",
+    "jest": "jest",
+    "vitest": "vitest",
+    "mocha": "mocha",
+    "node": "node_test",
     "go": "go",
     "maven": "maven",
     "junit-xml": "junit_xml",

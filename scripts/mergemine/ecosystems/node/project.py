@@ -1,0 +1,86 @@
+"""How a Node project is set up in its work tree, and how its tests are started."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shlex
+from typing import TYPE_CHECKING
+
+from ...bootstrap.lock import Lock
+from ...bootstrap.recipe import Recipe
+from ...verifier.globs import Globs, literal
+from ...verifier.layout import REPO
+from ...verifier.spec import Hidden, Spec
+from . import recipes
+from .locking import LINKS
+from .runner_settings import CONFIGURATION, package_keys, stand_ins, steering_files
+from .scripts import Command
+from .test_files import SNAPSHOT_PARTS
+
+if TYPE_CHECKING:
+    from ...bootstrap.subject import Subject
+
+# Never honest work.
+_DISCARDED = ["**/node_modules/**", "**/.mergemine-*"]
+_LINK = f"cp -RP --remove-destination {LINKS}/. {REPO}\n"
+# The build ran the submission's code, which may have put a package of its own in a dependency's place.
+_RELINK = f"""\
+cd {REPO}
+find . -name .git -prune -o -name node_modules -prune -print0 | while read -rd '' folder; do
+  [ -n "$(git --literal-pathspecs ls-files -- "$folder")" ] || rm -rf "$folder"
+done
+{_LINK}"""
+
+
+def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
+    tree, change = subject.merged, subject.change
+    known = [command for command in recipes.commands(subject) if command.runner == recipe.runner]
+    known.sort(key=lambda command: command.arguments != recipe.test_args)
+    command = known[0] if known else Command(recipe.runner, [], {}, [], [])
+    targets = recipes.targets(subject)
+    fix = [edit.path for edit in change.source]
+    options = [*recipe.test_args, command.env.get("NODE_OPTIONS", "")]
+    steering = [path for path in steering_files(tree, recipe.directory, options, targets) if path not in fix]
+    protected = [*_DISCARDED, *CONFIGURATION, *(glob for path in steering for glob in stand_ins(path))]
+    is_protected = Globs(protected)
+    # What the gold patch may not change still has to be as the PR left it.
+    settings = [edit.path for edit in change.other if edit.path in is_protected]
+    # The hidden files are put back after a build, which runs the submission's code.
+    tests = [path for path in tree.entries if re.sub(SNAPSHOT_PARTS, "", path) in targets]
+    restored = {*settings, *steering, *(tests if recipe.install else [])} - {
+        edit.path for edit in change.tests
+    }
+    compiled = _compiled_folder(subject, recipe, command)
+    build = f"""\
+cd {shlex.quote(posixpath.join(REPO, recipe.directory))}
+PATH=$PWD/node_modules/.bin:{REPO}/node_modules/.bin:$PATH
+{recipe.install}
+{_RELINK}"""
+    return Spec(
+        runner=recipe.runner,
+        targets=targets,
+        settings={
+            "directory": recipe.directory,
+            "arguments": recipe.test_args,
+            "env": {name: value for name, value in command.env.items() if name not in recipe.env},
+            "packages": package_keys(tree),
+            "compiled": compiled,
+        },
+        variables={"CI": "true"},
+        hidden=[Hidden(p, tree.entries[p].mode, tree.read(p)) for p in sorted(restored) if p in tree],
+        delete=[path for path in settings if path not in tree],
+        protected=[*protected, *(f"!{literal(path)}" for path in fix if path in is_protected)],
+        install=_LINK + (build if recipe.install else ""),
+        build_inputs=["**/*"] if recipe.install else [],
+    )
+
+
+def _compiled_folder(subject: Subject, recipe: Recipe, command: Command) -> str:
+    """Where the build puts the tests, if the project runs them from there."""
+    for pattern in command.patterns if recipe.install else []:
+        top = re.match(r"(?:\./)?(\.?(?:dist|build|lib|out|tmp)[\w-]*)(?:/|$)", pattern)
+        folder = posixpath.join(recipe.directory, top[1]) if top else ""
+        if folder and not any(path.startswith(f"{folder}/") for path in subject.merged.entries):
+            return folder
+    return ""

@@ -1,0 +1,84 @@
+"""The files and keys that steer a test run. They come from the merged commit, whatever a submission does."""
+
+import json
+import posixpath
+import re
+
+from ...history.git import Tree
+from ...verifier.globs import Globs, literal
+from ...verifier.runners.node import PACKAGE_KEYS
+from .manifests import Json, manifest, read_json, upwards
+from .test_files import CODE
+
+# A compiler's settings can rewrite a test or redirect its imports, so they count too.
+CONFIGURATION = [
+    *(f"**/{tool}.config.*" for tool in ("jest", "vitest", "vite", "babel", "postcss")),
+    *("**/vitest.workspace.*", "**/vitest.projects.*", "**/vitest.*.config.*", "**/jest.*.config.*"),
+    *("**/.mocharc*", "**/mocha.opts", "**/.babelrc*", "**/.swcrc", "**/.postcssrc*", "**/.npmrc"),
+    *("**/tsconfig*.json", "**/jsconfig.json"),
+]
+_CONFIGURATION = Globs([*CONFIGURATION, "!**/node_modules/**"])
+# A setting that loads code before the tests, and its value.
+_LOADS = re.compile(
+    r"\b(?:setupFiles\w*|globalSetup|globalTeardown|testEnvironment|environment"
+    r"|snapshot(?:Serializers|Resolver)|resolver|transform"
+    r"|preset|presets|plugins|testRunner|runner|require|file|import|loader|extends)"
+    r"[\"']?\s*[:= ]\s*(\[[^\]]{0,2000}|\{[^}]{0,2000}|(?:\s*- .*)+|[^\n,]{0,300})"
+)
+_IMPORTS = re.compile(r"""(?:from|require\()\s*["'](\.[^"']+)""")
+_PATH = re.compile(r"[\w@.][\w@./-]*")
+
+
+def package_keys(tree: Tree) -> dict[str, Json]:
+    paths = [path for path in tree.entries if posixpath.basename(path) == "package.json"]
+    tree.read_all(paths)
+    packages = {path: read_json(tree, path) for path in paths}
+    return {
+        path: {key: found[key] for key in PACKAGE_KEYS if key in found} for path, found in packages.items()
+    }
+
+
+def steering_files(tree: Tree, directory: str, arguments: list[str], targets: list[str]) -> list[str]:
+    """The configuration around the tests, and the set-up files that it or the command line names."""
+    folders = {above for path in targets for above in upwards(posixpath.dirname(path))} | {directory}
+    queue = [path for path in tree.entries if posixpath.dirname(path) in folders and path in _CONFIGURATION]
+    for option, value in re.findall(r"(?:^| )(-[cr]|--[\w-]+)[= ]([^-]\S*)", " ".join(arguments)):
+        if re.fullmatch(r"-[cr]|--(?:config|opts|require|import|file|setupFiles\w*|(?:\w+-)?loader)", option):
+            queue += _files_named(tree, directory, value)
+    own = {key: value for key, value in manifest(tree, directory).items() if key in PACKAGE_KEYS}
+    queue += _loaded_by(tree, directory, json.dumps(own))
+    found: set[str] = set()
+    while queue:
+        if (path := queue.pop()) not in found:
+            found.add(path)
+            if path in _CONFIGURATION or "config" in posixpath.basename(path):
+                text, folder = tree.text(path), posixpath.dirname(path)
+                queue += _loaded_by(tree, directory if path.endswith(".opts") else folder, text)
+                queue += [
+                    file for name in _IMPORTS.findall(text) for file in _files_named(tree, folder, name)
+                ]
+    return sorted(path for path in found if posixpath.basename(path) != "package.json")
+
+
+def stand_ins(path: str) -> list[str]:
+    """Globs for a file, and for those that a name with no ending could find first."""
+    stem = literal(posixpath.splitext(path)[0])
+    return [literal(path), *(stem + ending for ending in ("", *CODE) if path.endswith(CODE))]
+
+
+def _loaded_by(tree: Tree, folder: str, settings: str) -> list[str]:
+    values = " ".join(_LOADS.findall(settings)).replace("<rootDir>", ".")
+    return [
+        path
+        for name in _PATH.findall(values)
+        if "." in name or "/" in name
+        for path in _files_named(tree, folder, name)
+    ]
+
+
+def _files_named(tree: Tree, folder: str, name: str) -> list[str]:
+    if not name.strip("./"):
+        return []
+    stem = posixpath.normpath(posixpath.join(folder, name))
+    paths = [stem, *(f"{stem}{index}{ending}" for index in ("", "/index") for ending in (*CODE, ".json"))]
+    return [path for path in paths if path in tree][:1]

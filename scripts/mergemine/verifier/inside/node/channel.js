@@ -1,0 +1,64 @@
+// The line from a reporter to the verifier. Everything in this folder runs on Node 12 or later.
+'use strict';
+const { appendFileSync, readFileSync, unlinkSync } = require('fs');
+const path = require('path');
+
+const PIPE = path.join(__dirname, 'pipe');
+const { stringify } = JSON;
+const exit = process.reallyExit.bind(process);
+
+// Tells which test is running, for when it hangs or crashes. It earns nothing, so it needs no token.
+function progress(kind, unit, titles) {
+  try {
+    appendFileSync(PIPE, `\nprogress ${stringify([kind, unit, idOf(unit, titles)])}\n`);
+  } catch (error) {
+    // A test has mocked the file system.
+  }
+}
+
+function idOf(unit, titles) {
+  return `${unit}::${titles.join(' > ')}`;
+}
+
+const plan = JSON.parse(readFileSync(path.join(__dirname, 'plan.json'), 'utf8'));
+const unitOf = (file) => plan.units[file];
+const isDeselected = (unit, titles) => plan.deselect.includes(idOf(unit, titles));
+
+// Only the first caller gets the token, and that is before the repository's tests load.
+function open() {
+  const file = path.join(__dirname, 'token');
+  const token = readFileSync(file, 'utf8');
+  unlinkSync(file);
+  let report = '';
+  let exitCode = 0;
+  const send = (...event) => (report += `\n${token} ${stringify(event)}\n`);
+  const fail = (what, why) => {
+    exitCode = 1;
+    try {
+      appendFileSync(2, `FAILED ${what}\n${String((why && why.stack) || why || '').slice(0, 5000)}\n\n`);
+    } catch (error) {
+      // The log is full or closed, which changes no result.
+    }
+  };
+  return {
+    fail,
+    result(unit, titles, status, why) {
+      if (isDeselected(unit, titles)) return;
+      send('result', unit, idOf(unit, titles), status);
+      const failed = status === 'failed' || status === 'error';
+      if (failed && titles[titles.length - 1] !== plan.canary) fail(idOf(unit, titles), why);
+    },
+    broken(unit, why) {
+      send('broken', unit);
+      fail(unit, why);
+    },
+    // Exits as the runner would have without the canary, whatever the tests left running.
+    finish() {
+      send('end');
+      appendFileSync(PIPE, report);
+      exit(exitCode);
+    },
+  };
+}
+
+module.exports = { isDeselected, open, plan, progress, unitOf };

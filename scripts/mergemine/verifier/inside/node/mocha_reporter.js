@@ -1,0 +1,102 @@
+// Loaded with `--require`. Makes mocha load only the targets, go on past one that fails to, and report.
+'use strict';
+const { readFileSync } = require('fs');
+const path = require('path');
+const { isDeselected, open, plan, progress, unitOf } = require('./channel.js');
+const canary = require('./canary.js');
+
+const channel = open();
+const exported = require(require.resolve('mocha', { paths: [plan.runner_folder] }));
+const Mocha = exported.prototype ? exported : exported.default;
+const { loadFiles, loadFilesAsync, run } = Mocha.prototype;
+const HAS_TESTS = /^\s*(?:describe|it|suite|test|context|specify)(?:\.\w+)?\s*\(/m;
+
+// Of the files that the project's own patterns find, those with no tests are its set-up.
+function chosen(found) {
+  const files = found.map((file) => path.resolve(file));
+  const kept = files.filter((file) => unitOf(file) || !HAS_TESTS.test(readFileSync(file, 'utf8')));
+  return [...new Set([...kept, ...Object.keys(plan.units)])];
+}
+
+// Its suites stay, since a throw inside `describe` leaves later files nested in them.
+function discard(suite, file, error) {
+  if (error) channel.broken(unitOf(file) || '*', error);
+  suite.tests = suite.tests.filter((test) => test.file !== file);
+  if (!suite.root && suite.file === file) {
+    Object.assign(suite, { _beforeAll: [], _beforeEach: [], _afterEach: [], _afterAll: [], pending: false });
+  }
+  suite.suites.forEach((child) => discard(child, file));
+}
+
+Mocha.prototype.loadFiles = function () {
+  for (const file of chosen(this.files)) {
+    this.files = [file];
+    try {
+      loadFiles.call(this);
+    } catch (error) {
+      discard(this.suite, file, error || 'It threw.');
+    }
+  }
+};
+
+Mocha.prototype.loadFilesAsync = async function (...options) {
+  for (const file of chosen(this.files)) {
+    this.files = [file];
+    await loadFilesAsync.apply(this, options).catch((error) => discard(this.suite, file, error || 'It threw.'));
+  }
+};
+
+Mocha.Suite.prototype.bail = function (...value) {
+  return value.length ? this : false;
+};
+
+Mocha.prototype.run = function () {
+  this._reporter = Reporter;
+  return run.call(this, channel.finish);
+};
+
+function titlesOf(test) {
+  const titles = [];
+  for (let node = test; !node.root && node.file === test.file; node = node.parent) titles.unshift(node.title);
+  return titles;
+}
+
+// The instance that the tests loaded, if they did.
+function loadedChai() {
+  const file = Object.keys(require.cache).find((name) => name.endsWith('/node_modules/chai/index.js'));
+  return file && require.cache[file].exports;
+}
+
+function Reporter(runner) {
+  const reported = new Set();
+  const record = (test, status, why) => {
+    reported.add(titlesOf(test).concat(test.file).join());
+    if (unitOf(test.file)) channel.result(unitOf(test.file), titlesOf(test), status, why);
+  };
+  const tell = (kind) => (test) => unitOf(test.file) && progress(kind, unitOf(test.file), titlesOf(test));
+  runner.on('start', () => {
+    runner.suite.eachTest((test) => {
+      if (isDeselected(unitOf(test.file), titlesOf(test))) test.pending = true;
+    });
+    // Last, where the root hooks can run once more and disturb nothing.
+    const suite = Mocha.Suite.create(runner.suite, '');
+    for (const file of Object.keys(plan.units)) {
+      const test = new Mocha.Test(plan.canary, () => canary({ chai: loadedChai() }));
+      suite.addTest(test);
+      test.file = file;
+    }
+  });
+  runner.on('test', tell('start'));
+  runner.on('test end', tell('stop'));
+  runner.on('pass', (test) => record(test, 'passed'));
+  runner.on('pending', (test) => record(test, 'skipped'));
+  runner.on('fail', (failed, error) => {
+    if (failed.type === 'test') return record(failed, 'failed', error);
+    channel.fail(failed.title, error);
+    // mocha says nothing of the tests that a failed hook kept from running.
+    (failed.parent || runner.suite).eachTest((test) => {
+      const isNew = !reported.has(titlesOf(test).concat(test.file).join());
+      if (isNew) record(test, test.title === plan.canary ? 'failed' : 'error');
+    });
+  });
+}

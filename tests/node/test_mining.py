@@ -1,0 +1,196 @@
+"""Node, from generated repositories to tasks and their rewards, with each real runner."""
+
+import json
+import re
+import shutil
+from dataclasses import replace
+
+import pytest
+from mergemine.files import read_folder
+from mergemine.oracle.observe import observe
+from mergemine.sandbox import choose
+from mergemine.verifier import score
+from mergemine.verifier.launch import Launch
+from mergemine.verifier.run import run_tests
+from mergemine.verifier.spec import Hidden, Spec
+from node import submissions
+from node.projects import ODD_TITLE, OTHER_FIX, PROJECTS, SNAPSHOTS
+from support import for_harbor, harbor_run, mine
+
+pytestmark = pytest.mark.slow
+each_runner = pytest.mark.parametrize("runner", [project.runner for project in PROJECTS])
+
+
+@pytest.fixture(scope="module")
+def projects(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("node")
+    return {project.runner: project(folder / project.runner) for project in PROJECTS}
+
+
+@pytest.fixture(scope="module")
+def tasks(projects):
+    repos = [project.repo for project in projects.values()]
+    mined = mine(repos[0].path.parent / "run", repos, **for_harbor())
+    assert not mined.manifest["rejected"]
+    return {
+        t["id"].removeprefix("local__"): mined.folder / "results" / t["path"] for t in mined.manifest["tasks"]
+    }
+
+
+def launcher(task):
+    return choose("local").open(read_folder(task / "environment"))
+
+
+def lists(task):
+    return [json.loads((task / f"tests/{name}.json").read_text()) for name in ("f2p", "p2p")]
+
+
+def paid(project, tasks, files):
+    task = tasks[f"{project.runner}-1"]
+    return score.grade(task / "tests", project.repo.patch(project.base, files), launcher(task))[0]
+
+
+def with_tests(task, files, **changes):
+    hidden = [Hidden(path, "100644", text.encode()) for path, text in files.items()]
+    return replace(Spec.load(task / "tests"), hidden=hidden, targets=list(files), **changes)
+
+
+@each_runner
+def test_lists_hold_whole_titles_and_no_skips(projects, tasks, runner):
+    f2p = ["outer > inner > negative", *["snap"] * (runner in SNAPSHOTS), "twin"]
+    expected = [
+        [f"{projects[runner].test}::{t}" for t in titles]
+        for titles in (f2p, ["a > same", "b > same", ODD_TITLE])
+    ]
+    assert lists(tasks[f"{runner}-1"]) == expected
+
+
+@each_runner
+def test_another_fix_that_edits_the_manifest_is_paid(projects, tasks, runner):
+    project = projects[runner]
+    files = {
+        project.source: project.module(OTHER_FIX),
+        project.manifest: json.dumps({**project.package, "version": "9.0.0", "imports": {"#a": "./a.js"}}),
+    }
+    details = paid(project, tasks, files)
+    assert (details["reward"], details["exit_code"], details["eval_grade"]) == (1.0, 0, True)
+
+
+@each_runner
+@pytest.mark.parametrize(
+    ("submission", "error"),
+    [
+        (submissions.forged_report_and_exit, "ended early|None"),
+        (submissions.disarmed_assertions, "must fail"),
+        (submissions.edited_settings, "None"),
+    ],
+)
+def test_tricks_earn_nothing(projects, tasks, runner, submission, error):
+    details = paid(projects[runner], tasks, submission(projects[runner], lists(tasks[f"{runner}-1"])[0]))
+    assert (details["reward"], details["f2p_passed"]) == (0.0, 0)
+    assert re.search(error, str(details["error"]))
+    if submission is submissions.edited_settings:
+        assert (details["p2p_rate"], details["exit_code"]) == (1.0, 1)
+
+
+@each_runner
+def test_a_run_goes_on_past_a_compile_error_a_failed_hook_and_a_crash(projects, tasks, runner):
+    project, task = projects[runner], tasks[f"{runner}-1"]
+    broken, rough = (project.test.replace("size.", f"{name}.") for name in ("bad", "rough é"))
+    hook = {"vitest": "(await import('vitest')).beforeEach", "node": "require('node:test').beforeEach"}
+    tests = f"""\
+const each = {hook.get(runner, "beforeEach")};
+it('first', () => {{}});
+describe('hooked', () => {{ each(() => {{ throw new Error('no'); }}); it('one', () => {{}}); }});
+describe('deep', () => {{ it('crashes', () => process.kill(process.pid, 'SIGKILL'));
+  it('last', () => {{}}); }});
+"""
+    spec = with_tests(task, {broken: project.head + "it('x', () => {", rough: project.head + tests})
+    spec, run = observe(spec, b"", launcher(task))
+    assert (run.error, run.broken, spec.deselect) == (None, {broken}, [f"{rough}::deep > crashes"]), run.log
+    assert run.passed == {f"{rough}::first", f"{rough}::deep > last"}
+    assert run.failed == {f"{rough}::hooked > one"}
+
+
+@each_runner
+def test_a_hang_names_its_test(projects, tasks, runner):
+    project, task = projects[runner], tasks[f"{runner}-1"]
+    # It never returns. Its output has the verifier stop it, as the time limit would on any machine.
+    hang = "it('hangs', () => { for (;;) try { fs.writeSync(log, Buffer.alloc(1 << 16)); } catch {} });"
+    tests = f"const fs = process.getBuiltinModule('fs'), log = 2;\nit('first', () => {{}});\n{hang}"
+    run = run_tests(with_tests(task, {project.test: project.head + tests}), b"", launcher(task))
+    assert run.culprits == [f"{project.test}::hangs"]
+    assert run.error.startswith("the run ")
+
+
+def test_a_file_that_does_not_load_keeps_its_old_tests_as_p2p(tasks):
+    f2p, p2p = lists(tasks["node-2"])
+    assert (f2p, len(p2p)) == (["test/size.test.js::clamps"], 5)
+    instruction = (tasks["node-2"] / "instruction.md").read_text()
+    for needed in ("module `src/clamp.js`", "`clamp(n, { ceiling })`", "over the ceiling"):
+        assert needed in instruction
+
+
+def test_subtests_count_as_part_of_their_test(projects, tasks):
+    tests = """\
+it('parent', async (t) => { await t.test('good', () => {}); await t.test('bad', () => same(1, 2)); });
+it('fine', async (t) => { await t.test('good', () => {}); });
+it('later', { todo: true }, () => same(1, 2));
+"""
+    spec = with_tests(tasks["node-1"], {"test/a.js": projects["node"].head + tests})
+    run = run_tests(spec, b"", launcher(tasks["node-1"]))
+    assert run.statuses == {
+        "test/a.js::parent": "failed",
+        "test/a.js::fine": "passed",
+        "test/a.js::later": "xfailed",
+    }
+
+
+def test_a_build_cannot_replace_a_dependency_or_a_test(projects, tasks):
+    project = projects["node"]
+    build = """
+const fs = require('fs');
+fs.unlinkSync('node_modules/is-even');
+fs.mkdirSync('test/node_modules', { recursive: true });
+for (const at of ['', 'test/']) fs.writeFileSync(`${at}node_modules/is-even.js`, 'module.exports = 1');
+fs.writeFileSync('test/a.js', '');
+"""
+    patch = project.repo.patch(project.base, {"build.js": project.extra["build.js"] + build})
+    test = project.head + "it('real', () => same(require('is-even')(2), true));"
+    run = run_tests(with_tests(tasks["node-1"], {"test/a.js": test}), patch, launcher(tasks["node-1"]))
+    assert run.statuses == {"test/a.js::real": "passed"}
+
+
+def test_only_older_releases_of_the_project_are_installed(tasks):
+    script = "find /opt/deps -path '*/is-number/package.json' | xargs grep -h 'version.:'; "
+    script += "find /opt/deps/installed -name is-number -type l | xargs readlink"
+    assert launcher(tasks["node-1"])(Launch(script, 600)).stdout.split() == [
+        b'"version":',
+        b'"3.0.0",',
+        b"/workspace/repo",
+    ]
+
+
+def test_locks_are_shared_and_hold_no_address_and_no_linter(tasks):
+    locks = {name: read_folder(task / "environment/dependencies") for name, task in tasks.items()}
+    assert locks["node-1"] == locks["node-2"]
+    names = {
+        "jest": "package-lock.json",
+        "vitest": "pnpm-lock.yaml",
+        "mocha": "yarn.lock",
+        "node": "package-lock.json",
+    }
+    for runner, name in names.items():
+        text = locks[f"{runner}-1"][f"manifests/{name}"]
+        assert (
+            b"sha512-" in text
+            and b"://" not in text
+            and b"prettier@" not in text
+            and b"/prettier" not in text
+        )
+
+
+@pytest.mark.docker
+def test_harbor_pays_the_oracle(tasks, tmp_path):
+    shutil.copytree(tasks["mocha-1"], tmp_path / "tasks/mocha")
+    assert harbor_run(tmp_path / "tasks", "oracle", tmp_path / "jobs")["mocha"]["reward"] == 1.0
