@@ -16,6 +16,7 @@ REMEDIES = {
     "no_source_change": _PATHS,
     "no_tests_to_run": _PATHS,
     "unsupported_language": f"{_RECIPE} whose test command writes JUnit XML (docs/junit-xml.md).",
+    "unsupported_runner": f"{_RECIPE} whose test command writes JUnit XML (docs/junit-xml.md).",
     "too_many_files": "Raise max_files_per_pr.",
     "no_new_test_function": "Set require_new_test_funcs=false, so that the test runs decide.",
     "short_statement": "Lower min_problem_statement_words, or set a token to read issues (docs/forges.md).",
