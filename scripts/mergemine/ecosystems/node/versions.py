@@ -18,7 +18,8 @@ def current(date: str) -> int:
 
 def for_project(tree: Tree, folder: str, date: str, runner: str) -> int:
     """The major version that the repository names; else that of its time, or the least that it allows."""
-    named, least = [], []
+    named: list[int] = []
+    least: list[int] = []
     for above in upwards(folder):
         package = manifest(tree, above)
         texts = [tree.text(posixpath.join(above, name)) for name in (".nvmrc", ".node-version")]

@@ -50,7 +50,7 @@ def compiled(target: str, folder: str) -> str:
 
 def runner_folder(job: dict[str, Any]) -> str:
     """Where the lock put the runner. It never comes from the work tree."""
-    folder = os.path.normpath(os.path.join(job["installed"], job["directory"]))
+    folder: str = os.path.normpath(os.path.join(job["installed"], job["directory"]))
     while folder != "/" and not os.path.isdir(f"{folder}/node_modules/{job['package']}"):
         folder = os.path.dirname(folder)
     return folder
