@@ -20,6 +20,8 @@ rule blackhole_hosts:
     log:
         paths.WORK / "blackhole_hosts.stderr",
     localrule: True
+    # Every task waits for it.
+    priority: 3
     params:
         settings=lambda _: plan.values(
             "blackhole_hosts",

@@ -63,6 +63,11 @@ def main() -> None:
     cache = commands.add_parser("cache", help="show or free built environments and downloads")
     cache.set_defaults(act=_cache)
     cache.add_argument("--free", action="store_true", help="remove all that no run is using")
+    bench = commands.add_parser("bench", help="time each stage and command on a repository")
+    bench.set_defaults(act=_bench)
+    bench.add_argument("repo", metavar="REPO", help="as in `repos`")
+    bench.add_argument("settings", nargs="*", metavar="NAME=VALUE", help="such as limit=100 or prs=12,13")
+    bench.add_argument("--mining-only", action="store_true")
     for command in commands.choices.values():
         command.add_argument("--version", action="version", version=f"mergemine {__version__}")
     if parser.parse_known_args()[0].command == "run":
@@ -116,6 +121,12 @@ def _explain(arguments: argparse.Namespace) -> None:
     from .report.explain import explain
 
     print(explain(arguments.repo, arguments.pr))
+
+
+def _bench(arguments: argparse.Namespace) -> None:
+    from .benchmark import benchmark
+
+    benchmark(arguments.repo, arguments.settings, mining_only=arguments.mining_only)
 
 
 def _cache(arguments: argparse.Namespace) -> None:
