@@ -36,6 +36,7 @@ include: "rules/tests.smk"
 include: "rules/gate.smk"
 include: "rules/tasks.smk"
 include: "rules/publish.smk"
+include: "rules/review_cases.smk"
 include: "rules/review.smk"
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from . import __version__
 from .errors import BadInput, MachineFault
+from .review.agent.commands import add_commands
 
 _RUN_HELP = """\
 Mines merged pull requests into results/tasks/, in the current folder. Settings come from ./config.yaml
@@ -68,6 +69,7 @@ def main() -> None:
     bench.add_argument("repo", metavar="REPO", help="as in `repos`")
     bench.add_argument("settings", nargs="*", metavar="NAME=VALUE", help="such as limit=100 or prs=12,13")
     bench.add_argument("--mining-only", action="store_true")
+    add_commands(commands)
     for command in commands.choices.values():
         command.add_argument("--version", action="version", version=f"mergemine {__version__}")
     if parser.parse_known_args()[0].command == "run":
