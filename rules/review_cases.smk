@@ -32,6 +32,11 @@ rule find_culprit:
         f"{PR}/{SEARCH}",
     log:
         f"{PR}/{SEARCH.with_suffix('.stderr')}",
+    threads: 1
+    resources:
+        mem_mb=TEST_MEMORY,
+        # Of its many runs, it lets only two reach the time limit.
+        runtime=lambda _, attempt: plan.minutes(runs=8) * attempt,
     params:
         settings="null",
         code=cases.searching,
@@ -51,6 +56,7 @@ rule review_corpus:
         INDEX,
     log:
         CORPUS_LOG,
+    localrule: True
     params:
         settings="null",
         code=cases.writing,

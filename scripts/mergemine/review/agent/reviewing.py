@@ -102,7 +102,7 @@ class Review:
             entries = lists[-1] if lists and is_whole else [*objects, *(e for each in lists for e in each)]
             comments = list(filter(None, map(self.repairer.comment, entries[: self.breadth.per_pass])))
             if not lists or not is_whole:
-                salvaged[:] = max(salvaged, comments, key=len)
+                salvaged[:] = comments if len(comments) > len(salvaged) else salvaged
                 raise ValueError("there is no whole JSON object with a list of findings")
             if entries and not comments:
                 raise ValueError("no finding has both a message and a file of this repository")

@@ -64,8 +64,8 @@ def read_failure(log: bytes, test_files: list[str], read: Callable[[str], bytes]
     for named, number in _PLACE.findall(text):
         for path in by_name.get(posixpath.basename(named), []):
             if f"/{named}".endswith(f"/{path}") or f"/{path}".endswith(f"/{named}"):
-                line = read(path).split(b"\n")[int(number) - 1 : int(number)]
-                statements.append(b"".join(line).decode(errors="replace").strip())
+                code = read(path).split(b"\n")[int(number) - 1 : int(number)]
+                statements.append(b"".join(code).decode(errors="replace").strip())
     # A project's own exceptions may have any name.
     raised = {text.count("\n", 0, found.end()): found[2] for found in _TRACEBACK.finditer(text)}
     lines, kinds, said = [line[:500] for line in text.split("\n")], [], []
