@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from ...history.change import list_edits
 from ...history.git import Tree
@@ -76,8 +77,7 @@ class Tracer:
             then, text = was_called.get(path, path), lines_of(base, path)
             drift = hunks(base, path, self.head, then)
             for hunk in hunks(base, path, merged):
-                # An insertion repairs the lines that it goes between.
-                own = hunk.old or range(max(0, hunk.old.start - 1), min(len(text), hunk.old.start + 1))
+                own = hunk.old or _neighbours(text, hunk.old.start)
                 lines = {each for line in own for each in self._back(then, follow(line, drift), text[line])}
                 if lines & self.shown:
                     yield path, hunk, lines & self.shown
@@ -108,6 +108,12 @@ class Tracer:
         return files | {
             path: replace(file, content=spliced(lines_of(base, path), lines_of(merged, path), rest))
         }
+
+
+def _neighbours(text: list[bytes], at: int) -> list[int]:
+    """An insertion repairs the lines that it goes between. Blank ones say nothing."""
+    sides = (range(at - 1, -1, -1), range(at, len(text)))
+    return [line for side in sides for line in islice((n for n in side if text[n].strip()), 1)]
 
 
 def _renames(one: Tree, other: Tree) -> dict[str, str]:
