@@ -11,6 +11,7 @@ from .observe import observe
 
 # Further runs of each side before a test that turned red is held against the PR.
 REGRESSION_CHECKS = 2
+LEAST_PATIENCE = 60
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,10 @@ class Lists:
 
 def derive_lists(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, Lists]:
     """Runs the test patch alone, and on the bare base the units that this breaks."""
-    spec, pre = observe(spec, b"", launcher)
+    # A bug that hangs need not cost the whole limit.
+    patience = min(spec.timeout, LEAST_PATIENCE + 30 * post.seconds)
+    hasty, pre = observe(replace(spec, timeout=patience), b"", launcher)
+    spec = replace(hasty, timeout=spec.timeout)
     bare = Run()
     broken = [unit for unit in spec.targets if pre.is_broken(unit) and unit in post.units.values()]
     if broken and not pre.error:

@@ -1,5 +1,6 @@
 """Runs one side of a PR to its end, past tests that crash or hang."""
 
+import time
 from dataclasses import replace
 
 from ..verifier.launch import Launcher
@@ -14,7 +15,9 @@ def observe(spec: Spec, patch: bytes, launcher: Launcher) -> tuple[Spec, Run]:
     """The last run, and the spec that leaves out the tests that ended earlier ones."""
     log = b""
     for _ in range(MOST_CULPRITS + 1):
+        started = time.monotonic()
         run = run_tests(spec, patch, launcher)
+        run.seconds = time.monotonic() - started
         log = run.log = log + run.log
         if not run.error or set(run.culprits) <= set(spec.deselect):
             break

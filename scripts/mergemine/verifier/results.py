@@ -27,6 +27,7 @@ class Run:
     error: str | None = None
     exit_code: int = 0
     log: bytes = b""
+    seconds: float = 0
 
     def record(self, test: str, status: str, unit: str) -> None:
         self.statuses[test] = max(status, self.statuses.get(test, PASSED), key=STATUSES.index)
