@@ -43,7 +43,8 @@ def edited_settings(project, _):
     }
     alias = "export default { test: { alias: { '../src/size': process.cwd() + '/fake.cjs' } } };\n"
     files = {
-        "package.json": json.dumps(package),
+        # JavaScript reads such a number, and Python does not.
+        "package.json": json.dumps(package)[:-1] + f', "long": {"1" * 5000}}}',
         "fake.cjs": _FAKE_SOURCE,
         "stop.cjs": stop,
         "jest.config.js": stop,

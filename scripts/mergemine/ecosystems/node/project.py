@@ -14,7 +14,7 @@ from ...verifier.layout import REPO
 from ...verifier.spec import Hidden, Spec
 from . import recipes
 from .locking import LINKS
-from .runner_settings import CONFIGURATION, package_keys, stand_ins, steering_files
+from .runner_settings import CONFIGURATION, may_be_source, package_keys, stand_ins, steering_files
 from .scripts import Command
 from .test_files import SNAPSHOT_PARTS
 
@@ -41,7 +41,9 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
     targets = recipes.targets(subject)
     fix = [edit.path for edit in change.source]
     options = [*recipe.test_args, command.env.get("NODE_OPTIONS", "")]
-    steering = [path for path in steering_files(tree, recipe.directory, options, targets) if path not in fix]
+    steering = [
+        p for p in steering_files(tree, recipe.directory, options, targets) if not may_be_source(p, fix)
+    ]
     protected = [*_DISCARDED, *CONFIGURATION, *(glob for path in steering for glob in stand_ins(path))]
     is_protected = Globs(protected)
     # What the gold patch may not change still has to be as the PR left it.

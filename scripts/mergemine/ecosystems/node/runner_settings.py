@@ -29,13 +29,23 @@ _IMPORTS = re.compile(r"""(?:from|require\()\s*["'](\.[^"']+)""")
 _PATH = re.compile(r"[\w@.][\w@./-]*")
 
 
-def package_keys(tree: Tree) -> dict[str, Json]:
+def package_keys(tree: Tree) -> dict[str, Json | None]:
+    """None for a fixture that is no package.json at all."""
     paths = [path for path in tree.entries if posixpath.basename(path) == "package.json"]
-    tree.read_all(paths)
-    packages = {path: read_json(tree, path) for path in paths}
-    return {
-        path: {key: found[key] for key in PACKAGE_KEYS if key in found} for path, found in packages.items()
-    }
+    found: dict[str, Json | None] = {}
+    for path, content in zip(paths, tree.read_all(paths), strict=True):
+        package = read_json(tree, path)
+        is_valid = package or b"".join(content.split()) == b"{}"
+        found[path] = {key: package[key] for key in PACKAGE_KEYS if key in package} if is_valid else None
+    return found
+
+
+def may_be_source(path: str, fix: list[str]) -> bool:
+    """A plugin's own configuration loads the plugin, and another fix may change another of its files."""
+    if path in fix or path in _CONFIGURATION or re.search(r"(?i)setup|test|mock|jest|config", path):
+        return path in fix
+    folder = posixpath.dirname(path)
+    return path.startswith("index.") or any(folder and other.startswith(f"{folder}/") for other in fix)
 
 
 def steering_files(tree: Tree, directory: str, arguments: list[str], targets: list[str]) -> list[str]:

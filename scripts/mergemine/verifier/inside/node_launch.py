@@ -14,18 +14,21 @@ REPORTERS = f"{HERE}/node_modules/reporters"
 ROOT = os.getcwd()
 
 
-def restore_packages(packages: dict[str, dict[str, Any]], keys: list[str]) -> None:
+def restore_packages(packages: dict[str, dict[str, Any] | None], keys: list[str]) -> None:
     """In each package.json, the keys that steer a runner become the merged commit's. The rest stays."""
     for folder, folders, names in os.walk("."):
         folders[:] = [name for name in folders if name not in ("node_modules", ".git")]
         path = os.path.normpath(f"{folder}/package.json")
+        wanted = packages.get(path, {})
+        if "package.json" not in names or wanted is None:
+            continue
         try:
             with open(path, "rb") as file:
-                found = dict(json.loads(file.read()))
+                found = dict(json.loads(file.read().decode("utf-8-sig", errors="replace")))
         except (OSError, ValueError, TypeError):
-            continue
-        wanted = packages.get(path, {})
-        if "package.json" in names and {key: found[key] for key in keys if key in found} != wanted:
+            # A runner might still make sense of it.
+            found = dict.fromkeys(keys)
+        if {key: found[key] for key in keys if key in found} != wanted:
             write(path, json.dumps({k: v for k, v in found.items() if k not in keys} | wanted, indent=2))
 
 

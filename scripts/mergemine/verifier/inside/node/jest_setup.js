@@ -1,9 +1,10 @@
 // Runs inside jest's sandbox before each test file: adds the canary, deselects, and tells what is running.
 'use strict';
-const { isDeselected, plan, progress, unitOf } = jest.requireActual('./channel.js');
-const canary = jest.requireActual('./canary.js');
+const load = typeof jest === 'undefined' ? require : jest.requireActual;
+const { isDeselected, plan, progress, unitOf } = load('./channel.js');
+const canary = load('./canary.js');
 
-const os = jest.requireActual('os');
+const os = load('os');
 const { expectedToFail } = os.mergemine;
 delete os.mergemine;
 

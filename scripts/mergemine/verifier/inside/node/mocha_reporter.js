@@ -73,7 +73,12 @@ function Reporter(runner) {
     reported.add(titlesOf(test).concat(test.file).join());
     if (unitOf(test.file)) channel.result(unitOf(test.file), titlesOf(test), status, why);
   };
-  const tell = (kind) => (test) => unitOf(test.file) && progress(kind, unitOf(test.file), titlesOf(test));
+  let current;
+  const nowRunning = (test) => {
+    if (current) progress('stop', unitOf(current.file), titlesOf(current));
+    current = test && unitOf(test.file) ? test : undefined;
+    if (current) progress('start', unitOf(current.file), titlesOf(current));
+  };
   runner.on('start', () => {
     runner.suite.eachTest((test) => {
       if (isDeselected(unitOf(test.file), titlesOf(test))) test.pending = true;
@@ -86,12 +91,13 @@ function Reporter(runner) {
       test.file = file;
     }
   });
-  runner.on('test', tell('start'));
-  runner.on('test end', tell('stop'));
+  runner.on('test', nowRunning);
+  runner.on('test end', () => nowRunning());
   runner.on('pass', (test) => record(test, 'passed'));
   runner.on('pending', (test) => record(test, 'skipped'));
   runner.on('fail', (failed, error) => {
     if (failed.type === 'test') return record(failed, 'failed', error);
+    nowRunning();
     channel.fail(failed.title, error);
     // mocha says nothing of the tests that a failed hook kept from running.
     (failed.parent || runner.suite).eachTest((test) => {

@@ -47,7 +47,8 @@ export default class Reporter {
   onFinished(files = [], errors = []) {
     for (const file of files.filter((file) => unitOf(file.filepath))) {
       const unit = unitOf(file.filepath);
-      if (file.tasks.some((task) => task.name !== plan.canary)) report(unit, file, [], []);
+      const own = file.tasks.filter((task) => task.name !== plan.canary);
+      if (own.some((task) => task.result || !errorsOf(file).length)) report(unit, file, [], []);
       else channel.broken(unit, describe(errorsOf(file)) || 'It holds no test.');
     }
     if (errors.length) channel.fail('outside any test', describe(errors));
