@@ -9,7 +9,7 @@ from ..history.git import Git
 from ..paths import PINS, RESULTS, clone_of
 
 # The fields of a recipe that sort a change into source, tests and other.
-SPLIT = ("language", "test_paths", "source_paths")
+SPLIT = ("test_paths", "source_paths")
 
 
 def write_pins(manifest: dict[str, Any], folders: dict[str, Path]) -> None:
