@@ -3,6 +3,7 @@
 import asyncio
 import os
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +11,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-import pproxy
+# pproxy loads these only to learn its own version, which costs every review a fifth of its start.
+for _unwanted in ("pkg_resources", "setuptools_scm"):
+    sys.modules.setdefault(_unwanted, None)  # type: ignore[arg-type]
+import pproxy  # noqa: E402
 
 PORT = 443
 MOST_NAMED = 50
