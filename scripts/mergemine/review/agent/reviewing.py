@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from ...errors import BadInput, MachineFault
+from ...errors import BadInput, MachineFault, Rejection
 from ...history.git import Git
 from ...model import CapReached, without_secrets
 from ..repo_tools import RepoTools
@@ -81,7 +81,7 @@ class Review:
     def _surviving(self, what: str) -> Iterator[None]:
         try:
             yield
-        except (BadInput, MachineFault, CapReached, Unusable) as error:
+        except (BadInput, MachineFault, Rejection, CapReached, Unusable) as error:
             problem = f"The model {error}." if isinstance(error, CapReached) else str(error)
             if problem not in self._problems:
                 say(f"{what} failed: {problem}")
