@@ -113,7 +113,7 @@ class Mocha(Project):
         "devDependencies": {"mocha": "10.8.2"},
     }
     extra = {  # noqa: RUF012
-        ".mocharc.json": '{"spec": "test/*.js", "parallel": true}',
+        ".mocharc.json": '{"parallel": true}',
         "test/hooks.js": "before(() => require('assert').equal(process.env.SIZES, 'on'));\n",
         "test/unrelated.js": "it('is not run', () => process.exit(3));\n",
     }

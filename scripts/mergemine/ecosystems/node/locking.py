@@ -63,7 +63,7 @@ export YARN_GLOBAL_FOLDER=$downloads/berry YARN_ENABLE_GLOBAL_CACHE=1 YARN_ENABL
 export YARN_CHECKSUM_BEHAVIOR=update YARN_HTTPS_PROXY=$https_proxy YARN_HTTP_PROXY=$http_proxy
 YARN_ENABLE_SCRIPTS=$([ $npm_config_ignore_scripts = true ] && echo 0 || echo 1) yarn install >&2""",
 }
-_FOREIGN = re.compile(r"://|git@|github:|exec:|type: git")
+_FOREIGN = re.compile(r"://|\bgit@[a-z]|github:|@exec:|type: git")
 
 
 def lock(subject: Subject, recipe: Recipe) -> Lock:

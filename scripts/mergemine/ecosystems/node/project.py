@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 import shlex
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ...bootstrap.lock import Lock
@@ -14,6 +15,7 @@ from ...verifier.layout import REPO
 from ...verifier.spec import Hidden, Spec
 from . import recipes
 from .locking import LINKS
+from .manifests import manifest
 from .runner_settings import CONFIGURATION, may_be_source, package_keys, stand_ins, steering_files
 from .scripts import Command
 from .test_files import SNAPSHOT_PARTS
@@ -64,7 +66,7 @@ PATH=$PWD/node_modules/.bin:{REPO}/node_modules/.bin:$PATH
         targets=targets,
         settings={
             "directory": recipe.directory,
-            "arguments": recipe.test_args,
+            "arguments": [*recipe.test_args, *_default_folder(subject, recipe, steering)],
             "env": {name: value for name, value in command.env.items() if name not in recipe.env},
             "packages": package_keys(tree),
             "compiled": compiled,
@@ -76,6 +78,20 @@ PATH=$PWD/node_modules/.bin:{REPO}/node_modules/.bin:$PATH
         install=_LINK + (build if recipe.install else ""),
         build_inputs=["**/*"] if recipe.install else [],
     )
+
+
+def _default_folder(subject: Subject, recipe: Recipe, steering: list[str]) -> list[str]:
+    """Told of no files, mocha loads `test/`, and with it set-up files. Naming our targets would end that."""
+    tree, folder = subject.merged, posixpath.join(recipe.directory, "test", "")
+    if recipe.runner != "mocha" or not any(path.startswith(folder) for path in tree.entries):
+        return []
+    texts = [tree.text(path) for path in steering if "mocha" in path]
+    settings = " ".join([*texts, str(manifest(tree, recipe.directory).get("mocha"))])
+    words = pairwise(["", *recipe.test_args])
+    given = any(
+        re.search(r"[*/]|^(?:test|spec)", b) for a, b in words if a not in ("-r", "--require", "--file")
+    )
+    return [] if given or re.search(r"""\bspec["']?\s*:|\*""", settings) else ["./test"]
 
 
 def _compiled_folder(subject: Subject, recipe: Recipe, command: Command) -> str:
