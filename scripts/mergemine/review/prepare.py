@@ -4,6 +4,7 @@ A file is rewritten only when it differs, so that a new PR or a changed agent re
 """
 
 import shutil
+import time
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,8 @@ def prepare(settings: dict[str, Any]) -> dict[str, Any]:
     _forget_failures()
     remove_folder(layout.SCRATCH)
     return {
+        # Given the same bytes as last time, Snakemake would skip the schedule, and so every job that is due.
+        "started": time.time(),
         "agents": {agent.name: agent.display_name or agent.name for agent in agents},
         "clones": clones,
         "keys": [pull.key for pull in pulls],
