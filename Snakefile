@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mergemine import paths
 from mergemine.files import read_json
-from mergemine.lifecycle import Lifecycle
+from mergemine.lifecycle import Lifecycle, drop_default_rate_limit
 
 lifecycle = Lifecycle(workflow, config)
 plan = lifecycle.plan
@@ -38,6 +38,10 @@ include: "rules/tasks.smk"
 include: "rules/publish.smk"
 include: "rules/review_cases.smk"
 include: "rules/review.smk"
+
+
+onstart:
+    drop_default_rate_limit(workflow)
 
 
 onsuccess:

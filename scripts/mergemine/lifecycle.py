@@ -29,8 +29,6 @@ class Lifecycle:
                 self.plan.claim_folder()
         except (BadInput, OSError) as error:
             _stop(str(error), 2)
-        if is_real:
-            _drop_default_rate_limit(workflow.scheduling_settings)
         if is_real and not (workflow.output_settings.verbose or workflow.output_settings.printshellcmds):
             for handler in logging.getLogger("snakemake.logging").handlers:
                 if handler.name == "DefaultStreamHandler":
@@ -81,10 +79,11 @@ class Lifecycle:
         _stop("The run did not finish; .snakemake/log/ has its log. The same command carries on.", 1)
 
 
-def _drop_default_rate_limit(scheduling: Any) -> None:
+def drop_default_rate_limit(workflow: Any) -> None:
     """No option turns it off. It adds a timer per job that wakes the scheduler every second from then on."""
-    if (limit := scheduling.max_jobs_per_timespan) and (limit.max_jobs, limit.timespan) == (100, 1):
-        scheduling.max_jobs_per_timespan = None
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
 
 
 def _update_report() -> None:
