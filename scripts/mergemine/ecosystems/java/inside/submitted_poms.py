@@ -46,12 +46,12 @@ def restore_poms(paths: list[str], merged: dict[str, str]) -> Wishes:
     tracked = set(git_paths("ls-files", "-z")).intersection(paths)
     if tracked:
         git_paths("checkout-index", "--force", "--", *tracked)
-    base = {name: _read(REPO / name) for name in tracked}
     for name, text in merged.items():
         _write(REPO / name, text)
+    # One that is left as the base had it counts too: its code may still use what the PR took away.
     for name, text in submitted.items():
-        if text != base.get(name, ""):
-            if _level(text) > max(_level(base.get(name, "")), _level(merged.get(name, ""))):
+        if text != (used := _read(REPO / name)):
+            if _level(text) > _level(used):
                 wishes.level = max(wishes.level, _level(text))
             wishes.libraries[(REPO / name).parent] = _main_libraries(text)
     return wishes
