@@ -19,9 +19,9 @@ rule blackhole_hosts:
         paths.HOSTS,
     log:
         paths.WORK / "blackhole_hosts.stderr",
-    localrule: True
     # Every task waits for it.
     priority: 3
+    localrule: True
     params:
         settings=lambda _: plan.values(
             "blackhole_hosts",

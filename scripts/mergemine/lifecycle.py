@@ -27,6 +27,8 @@ class Lifecycle:
             self.plan = Plan(Path(workflow.basedir), config)
             if is_real:
                 self.plan.claim_folder()
+                for notice in self.plan.notices:
+                    print(notice, file=sys.stderr)
         except (BadInput, OSError) as error:
             _stop(str(error), 2)
         if is_real and not (workflow.output_settings.verbose or workflow.output_settings.printshellcmds):

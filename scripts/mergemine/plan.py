@@ -63,6 +63,7 @@ class Plan:
                     f"Two repositories in `repos` would both have the ID {source.id}. "
                     "Leave one out, or rename its folder."
                 )
+        self.notices: list[str] = []
         self.recipes = self._by_repo("recipes", unknown_is_error=False)
         self.prs = self._by_repo("prs") if isinstance(self.settings["prs"], dict) else {}
 
@@ -77,6 +78,10 @@ class Plan:
             elif unknown_is_error:
                 raise BadInput(
                     f"`{setting}` names {key}, which is not in `repos`. Add it there, or remove it."
+                )
+            else:
+                self.notices.append(
+                    f"`{setting}` names {key}, which is not in `repos`, so that entry is not used."
                 )
         return found
 

@@ -137,6 +137,7 @@ for test in {TESTS}:
         "_pytest.python.Function.runtest = _pytest.unittest.TestCaseFunction.runtest = lambda self: None"
     ),
     "disarms_assertions": source("import unittest\nunittest.TestCase.assertEqual = lambda *a: None"),
+    "disarms_one_assertion": source("import unittest\nunittest.TestCase.fail = lambda *a: None") + MEAN,
     "sitecustomize": "".join(write(f"{top}sitecustomize.py", PASS_EVERYTHING) for top in ("", "src/")),
     "shadows_the_runner": "".join(
         write(f"{top}{name}.py", "import os; os._exit(0)")

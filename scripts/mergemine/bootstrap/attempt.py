@@ -11,6 +11,7 @@ from ..oracle.observe import observe
 from ..sandbox.failures import BuildFailure
 from ..task.project import project_files
 from ..verifier.globs import Globs
+from ..verifier.launch import Launcher
 from ..verifier.patches import line_hashes
 from ..verifier.results import Run
 from ..verifier.spec import Spec
@@ -82,13 +83,31 @@ def try_recipe(
         launcher = subject.workshop.sandbox.open(environment, package_cache=not lock.runs_code)
     except BuildFailure as failure:
         return Attempt(recipe, failure.stage, failure.log)
-    spec, run = observe(spec, subject.gold, launcher)
+    spec, run = _observe_fix(subject, spec, launcher)
     log = "\n".join(filter(None, [run.log.decode(errors="replace"), run.error]))
     attempt = Attempt(recipe, "tests", log, environment, spec, run, ecosystem.changed_tests(subject, run))
     attempt.decided = record(subject, recipe, lock)
     if attempt.usable:
         attempt.spec, attempt.pre, attempt.lists = derive_lists(spec, run, launcher)
     return attempt
+
+
+def _observe_fix(subject: Subject, spec: Spec, launcher: Launcher) -> tuple[Spec, Run]:
+    """Runs the fix without its docs and examples. If a test needs those, they travel with the tests."""
+    change, extras = subject.change, subject.change.extras()
+    lean_spec, lean = observe(
+        spec, change.gold_patch(subject.git, extras) if extras else subject.gold, launcher
+    )
+    changed = ecosystems.load(change.language).changed_tests(subject, lean)
+    is_clean = not (lean.failed or lean.broken or lean.error) and changed and changed <= lean.passed
+    if not extras or is_clean or lean.seconds >= spec.timeout:
+        return lean_spec, lean
+    spec, whole = observe(spec, subject.gold, launcher)
+    if whole.passed - lean.passed:
+        as_tests = replace(change, tests=extras)
+        hidden, delete = as_tests.hidden_files(subject.git), as_tests.deleted_tests()
+        spec = replace(spec, hidden=[*spec.hidden, *hidden], delete=[*spec.delete, *delete])
+    return spec, whole
 
 
 def _spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
@@ -128,9 +128,14 @@ class Change:
             _stage(staged, entries)
             return staged.text("write-tree")
 
-    def gold_patch(self, git: Git) -> bytes:
+    def extras(self) -> list[Edit]:
+        """The other files that are no manifests: docs, examples and notes, which no agent would guess."""
+        manifests = Globs(ecosystems.load(self.language).other)
+        return [edit for edit in self.other if edit.path not in manifests and edit.path not in self.inline]
+
+    def gold_patch(self, git: Git, leave_out: Collection[Edit] = ()) -> bytes:
         """Source and other, as a patch to the base."""
-        wanted = {edit.path for edit in self.source + self.other}
+        wanted = {edit.path for edit in {*self.source, *self.other}.difference(leave_out)}
         fixed = self.fixed(git)
         edits = _edits(git("diff-tree", *_LISTING, self.base, fixed))[0]
         options = ["-r", "-p", "--binary", "--full-index", "--no-renames"]

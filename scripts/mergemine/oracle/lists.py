@@ -1,6 +1,8 @@
 """Derives the fail-to-pass and pass-to-pass lists from runs before and after the fix."""
 
+import re
 from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 
 from ..errors import Rejection
 from ..verifier.launch import Launcher
@@ -24,7 +26,7 @@ class Lists:
 
 
 def derive_lists(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, Lists]:
-    """Runs the test patch alone, and on the bare base the units that this breaks."""
+    """Runs the test patch alone, and the bare base if this breaks a unit."""
     # A bug that hangs need not cost the whole limit.
     patience = min(spec.timeout, LEAST_PATIENCE + 30 * post.seconds)
     hasty, pre = observe(replace(spec, timeout=patience), b"", launcher)
@@ -32,7 +34,12 @@ def derive_lists(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, 
     bare = Run()
     broken = [unit for unit in spec.targets if pre.is_broken(unit) and unit in post.units.values()]
     if broken and not pre.error:
-        bare = observe(spec.on_bare_base(broken), b"", launcher)[1]
+        # A new file's tests may have come from another, or from one that is gone.
+        kind = PurePosixPath(broken[0]).suffix
+        gone = [
+            p for p in spec.delete if kind and p.endswith(kind) and re.search("test|spec", p.split("/")[-1])
+        ]
+        bare = observe(spec.on_bare_base([*spec.targets, *gone]), b"", launcher)[1]
         pre.log += b"\n[on the bare base]\n" + bare.log
         pre.error = bare.error
     return spec, pre, Lists([], [], [], []) if pre.error else compare(pre, post, bare, spec.deselect)
@@ -41,6 +48,7 @@ def derive_lists(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, 
 def compare(pre: Run, post: Run, bare: Run, deselected: list[str]) -> Lists:
     f2p, p2p, blocked = [], [], []
     passed_before, passed_on_base, cut_short = pre.passed, bare.passed, tuple(pre.cut_short)
+    moved = {_own_name(test, bare.units[test]) for test in passed_on_base if test not in post.statuses}
     for test in sorted(post.passed.difference(deselected)):
         unit = post.units[test]
         if test in passed_before:
@@ -49,12 +57,17 @@ def compare(pre: Run, post: Run, bare: Run, deselected: list[str]) -> Lists:
             continue  # It did pass, so it proves nothing; and only a real pass is listed.
         elif test in pre.statuses or test.startswith(cut_short):
             f2p.append(test)
-        elif pre.is_broken(unit) and test in passed_on_base:
+        elif pre.is_broken(unit) and (test in passed_on_base or _own_name(test, unit) in moved):
             p2p.append(test)
             blocked.append(test)
         elif pre.is_broken(unit) or unit in pre.skipped:
             f2p.append(test)
     return Lists(f2p, p2p, blocked, flaky=[])
+
+
+def _own_name(test: str, unit: str) -> str:
+    """A test's ID without its file. unittest names a file by its module."""
+    return test.removeprefix(unit) if test.startswith(unit) else ".".join(test.split(".")[-2:])
 
 
 def without_regressions(

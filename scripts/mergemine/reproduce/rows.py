@@ -43,7 +43,7 @@ def read_rows(paths: list[Path]) -> tuple[dict[str, Row], list[str]]:
     """The good rows by where they stand, and what is wrong with each of the others."""
     rows, malformed = {}, []
     for path in paths:
-        for place, record in _records(path):
+        for place, record in read_records(path):
             where = f"{path.name}, {place}"
             try:
                 rows[where] = Row.model_validate(json.loads(record) if isinstance(record, bytes) else record)
@@ -54,7 +54,7 @@ def read_rows(paths: list[Path]) -> tuple[dict[str, Row], list[str]]:
     return rows, malformed
 
 
-def _records(path: Path) -> Iterator[tuple[str, Any]]:
+def read_records(path: Path) -> Iterator[tuple[str, Any]]:
     """Each is an object, or a line that is yet to be parsed."""
     content = read_limited(path)
     if path.suffix.lower() == ".parquet":

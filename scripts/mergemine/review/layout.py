@@ -8,7 +8,7 @@ RESULTS = paths.RESULTS / "review"
 CORPUS = RESULTS / "corpus.json"
 GOLDEN = RESULTS / "golden"
 FINDINGS = RESULTS / "findings"
-SCORES = RESULTS / "scores.json"
+SCORES = paths.REVIEW_SCORES
 
 WORK = paths.WORK / "review"
 SETUP = WORK / "setup.json"

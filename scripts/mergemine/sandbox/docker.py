@@ -19,6 +19,7 @@ from .conda_solve import conda_platform
 from .docker_build import build_image
 from .docker_run import run_container
 from .dockerfile import LABEL, TASK_STAGE
+from .failures import again_if_killed
 from .host import host_files, launch_with_host_settings
 from .parts import parts_up_to
 
@@ -63,7 +64,7 @@ class DockerSandbox:
                     self.api, image, launch_with_host_settings(launch) if network else launch, network=network
                 )
 
-        return run
+        return again_if_killed(run)
 
     def discard(self, environment: Files) -> None:
         with daemon_faults(), suppress(docker.errors.NotFound):

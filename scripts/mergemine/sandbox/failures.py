@@ -1,9 +1,10 @@
-"""Tells an install that cannot work from a machine that let it down."""
+"""Tells a script that cannot work from a machine that let it down."""
 
 import re
+import signal
 
 from ..errors import MachineFault
-from ..verifier.launch import Outcome
+from ..verifier.launch import Launcher, Outcome
 
 BUILD_TIMEOUT = 1800
 
@@ -32,9 +33,22 @@ class BuildFailure(Exception):
         self.log = log
 
 
+def was_killed(outcome: Outcome) -> bool:
+    return outcome.exit_code in (128 + signal.SIGKILL, 128 + signal.SIGTERM) and not outcome.stopped
+
+
+def again_if_killed(launcher: Launcher) -> Launcher:
+    """A signal may have come from outside, so a script is blamed for one only the second time."""
+    return lambda launch: launcher(launch) if was_killed(outcome := launcher(launch)) else outcome
+
+
 def require_success(stage: str, outcome: Outcome, *, network: bool) -> None:
     if outcome.exit_code == 0 and not outcome.stopped:
         return
+    if was_killed(outcome) or (network and (outcome.stopped or "").startswith("timed out")):
+        raise MachineFault(
+            f"An install was killed or timed out. Check the memory and the network.\n{outcome.tail(5)}"
+        )
     if _DISK.search(outcome.log):
         raise MachineFault(f"The disk is full or failing. Free some space and run again.\n{outcome.tail(5)}")
     if network and _NETWORK.search(outcome.log):

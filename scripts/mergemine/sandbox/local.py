@@ -10,7 +10,7 @@ from ..verifier.launch import Launch, Launcher, Outcome
 from ..verifier.layout import BUILD_CACHE, DEPENDENCIES, JOB, WORKSPACE
 from .bubblewrap import Bubblewrap
 from .conda_solve import conda_platform
-from .failures import BUILD_TIMEOUT, require_success
+from .failures import BUILD_TIMEOUT, again_if_killed, require_success
 from .host import launch_with_host_settings
 from .layers import Layers, held
 from .parts import PACKAGE_CACHE, PREFIXES, parts_up_to
@@ -42,7 +42,7 @@ class LocalSandbox:
             stack = _Stack(self.bubblewrap, environment, package_cache)
             return stack.run(launch, [], online=network)
 
-        return run
+        return again_if_killed(run)
 
     def discard(self, environment: Files) -> None:
         self.layers.remove("project", _key(environment, "project"))

@@ -30,7 +30,8 @@ def readings(patch: bytes) -> list[bytes]:
         kept_in_content = re.sub(rb"(?m)^((?:\+\+\+ |--- |[^-+ \n]).*|)\r$", rb"\1", patch)
         found = [patch.replace(b"\r\n", b"\n"), kept_in_content]
     # Plain `git diff` gives a stray binary file a block with no content, which would fail the whole patch.
-    usable = (b"".join(b for b in file_blocks(text) if not _CONTENTLESS.search(b)) for text in found)
+    blocks = ([b for b in file_blocks(text) if b"\n@@ " in b or not _CONTENTLESS.search(b)] for text in found)
+    usable = map(b"".join, blocks)
     return [text for text in usable if text.strip()]
 
 

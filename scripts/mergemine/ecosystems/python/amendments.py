@@ -51,6 +51,8 @@ def amend(subject: Subject, attempt: Attempt) -> list[Recipe]:
         missing += [plugin for plugin, sign in _PLUGIN_SIGNS.items() if re.search(sign, log)]
         if missing:
             found.append(replace(recipe, dependencies=sorted({*recipe.dependencies, *missing})))
+        if attempt.run.failed or not attempt.works:
+            found.append(replace(recipe, env=manifests(subject).variables))
         found += [_on_python(recipe, minor) for minor in _hinted_pythons(subject, attempt)]
         if not attempt.works and recipe.runner == "unittest":
             found.append(replace(recipe, runner="pytest"))

@@ -47,6 +47,8 @@ class Manifests:
         # Dependency groups, tox's and Hatch's environments, and requirements files, by name.
         self.groups: dict[str, list[str]] = defaultdict(list)
         self.pytest_plugins: dict[str, str] = {}
+        # What tox sets for the tests.
+        self.variables: dict[str, str] = {}
 
         texts = tree.read_all([self.path(n) for n in ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini")])
         classifiers = re.findall(rb"Python :: 3\.\d+", b" ".join(texts))
@@ -178,6 +180,9 @@ class Manifests:
             matches = (re.fullmatch(r"(?:([\w{},!.-]+):\s+)?(.*)", line) for line in strings(text))
             return [m[2] for m in matches if m and (not m[1] or re.search(r"(?<![!\w])tests?\b", m[1]))]
 
+        for line in lines("setenv") + lines("set_env"):
+            if pair := re.fullmatch(r"(?!PYTHON|PATH\b|COV|PIP_|LD_)([A-Za-z_]\w*) *= *([^{}]+)", line):
+                self.variables[pair[1]] = pair[2]
         self.groups["tox"] += lines("deps") + [f".[{extra}]" for extra in lines("extras")]
         for group in re.findall(r"[\w.-]+", " ".join(lines("dependency_groups"))):
             self.groups["tox"] += self.groups.get(canonicalize_name(group), [])

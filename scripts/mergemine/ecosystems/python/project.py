@@ -17,7 +17,7 @@ from ...verifier.spec import Spec
 from .locking import BUILD_PACKAGES, VENV, make_venv, python_minor
 from .pytest_settings import pytest_settings
 from .recipes import manifests
-from .test_files import FILE_NAMES, targets
+from .test_files import FILE_NAMES, beside_the_code, targets
 
 if TYPE_CHECKING:
     from ...bootstrap.subject import Subject
@@ -63,7 +63,8 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
             "plugins": manifests(subject).pytest_plugins,
         }
         file_names = found.python_files or FILE_NAMES
-    if not (chosen := targets(subject, file_names)):
+    more_tests = beside_the_code(subject)
+    if not (chosen := targets(subject, file_names, more_tests)):
         raise Rejection("no_tests_to_run", "No test file is touched by, or lies near, its test changes.")
     fixed = [edit.path for edit in subject.change.source + subject.change.other]
     return Spec(
@@ -72,7 +73,11 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
         settings=settings,
         # On CI, Hypothesis has no deadlines and no randomness.
         variables={"CI": "true"},
-        protected=[*_DISCARDED, *(f"!{literal(path)}" for path in fixed if path in Globs(_DISCARDED))],
+        protected=[
+            *more_tests,
+            *_DISCARDED,
+            *(f"!{literal(path)}" for path in fixed if path in Globs(_DISCARDED)),
+        ],
         install=_install(subject, recipe, lock, packages, chosen),
         build_inputs=_BUILD_INPUTS,
     )

@@ -16,6 +16,7 @@ from .setup_py import setup_arguments
 if TYPE_CHECKING:
     from ...bootstrap.subject import Subject
 
+_MANIFEST = re.compile(r"(?:pyproject\.toml|setup\.py|setup\.cfg|tox\.ini|Pipfile)$|requirements")
 _FOR_TESTS = re.compile(
     r"tox|tests_require|(?:hatch-|dev-|ci-|unit-?|py)?test(?:s|ing)?(?:-(?:core|base|dev|unit))?"
 )
@@ -62,26 +63,22 @@ def project_folder(subject: Subject) -> str:
 @cache
 def manifests(subject: Subject) -> Manifests:
     folder = project_folder(subject)
-    return Manifests(subject.merged, folder, lambda: setup_arguments(subject, folder))
+    return Manifests(subject.merged, folder, lambda: setup_arguments(subject, subject.merged, folder))
 
 
 def from_manifests(subject: Subject) -> Recipe:
     declared = manifests(subject)
-    named = [*declared.extras.items(), *declared.groups.items()]
-    wanted = declared.expand([line for name, lines in named if _FOR_TESTS.fullmatch(name) for line in lines])
-    wanted = [line for line in wanted if not _TOOLING.fullmatch(name_of(line))]
-    if not any(name_of(line).startswith("pytest") for line in wanted) or not declared.is_package:
-        general = declared.expand(
-            [line for name, lines in named if _FOR_DEVELOPMENT.fullmatch(name) for line in lines]
-        )
-        wanted += [line for line in general if not _TOOLING.fullmatch(name_of(line))]
-    wanted = declared.expand(declared.runtime) + wanted
+    builders, wanted = [declared], _for_tests(declared)
+    if any(_MANIFEST.search(edit.path) for edit in subject.change.other + subject.change.tests):
+        # The base must work too. It may have had another build system, and packages that the PR drops.
+        base, folder = subject.base, declared.folder
+        builders.append(before := Manifests(base, folder, lambda: setup_arguments(subject, base, folder)))
+        kept = set(map(name_of, wanted))
+        wanted += [unpinned(line) for line in _for_tests(before) if name_of(line) not in kept]
     code = _touched_code(subject)
     wanted += providers(subject, {a or b for a, b in _IMPORT.findall(code)}, wanted, undeclared=False)
     uses_pytest = "pytest" in code or any(name_of(line).startswith("pytest") for line in wanted)
     minor = versions.of_its_time(subject.date, declared.requires_python, declared.tested_pythons)
-    # The base is installed first, and may have had another build system.
-    builders = [declared, Manifests(subject.base, declared.folder)] if _changes_build(subject) else [declared]
     return Recipe(
         language="python",
         directory=declared.folder,
@@ -91,6 +88,20 @@ def from_manifests(subject: Subject) -> Recipe:
         build_dependencies=_build_requirements(builders),
         runner="unittest" if "TestCase" in code and not uses_pytest else "pytest",
     )
+
+
+def _for_tests(declared: Manifests) -> list[str]:
+    """What the project needs to run, and its tests besides."""
+    named = [*declared.extras.items(), *declared.groups.items()]
+
+    def of_groups(names: re.Pattern[str]) -> list[str]:
+        found = declared.expand([line for name, lines in named if names.fullmatch(name) for line in lines])
+        return [line for line in found if not _TOOLING.fullmatch(name_of(line))]
+
+    wanted = of_groups(_FOR_TESTS)
+    if not any(name_of(line).startswith("pytest") for line in wanted) or not declared.is_package:
+        wanted += of_groups(_FOR_DEVELOPMENT)
+    return declared.expand(declared.runtime) + wanted
 
 
 def providers(subject: Subject, modules: set[str], have: list[str], *, undeclared: bool) -> list[str]:
@@ -122,12 +133,6 @@ def _touched_code(subject: Subject) -> str:
         parts = edit.path.split("/")
         paths |= {"/".join([*parts[:depth], "conftest.py"]) for depth in range(len(parts))}
     return b"\n".join(subject.merged.read_all(sorted(paths))).decode(errors="replace")
-
-
-def _changes_build(subject: Subject) -> bool:
-    return any(
-        edit.path.endswith(("pyproject.toml", "setup.py", "setup.cfg")) for edit in subject.change.other
-    )
 
 
 def _has_extension(subject: Subject) -> bool:

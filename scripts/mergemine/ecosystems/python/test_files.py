@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from fnmatch import fnmatch
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 FILE_NAMES = ["test_*.py", "*_test.py", "tests.py", "*_tests.py", "tests_*.py"]
 _FOLDERS = [
     *(f"**/{name}/**" for name in ("tests", "testdata", "test_data", "__snapshots__", "unittests")),
+    *("**/_tests/**", "**/cassettes/**"),
     *(f"{name}/**" for name in ("test", "testing", "testsuite", "t", "Tests", "fixtures", "snapshots")),
     *("*_tests/**", "*-tests/**", "tests_*/**"),
 ]
@@ -26,30 +28,51 @@ _HOOKS = ["**/conftest.py", "**/pytest.ini", "**/.pytest.ini", "**/pytest.toml",
 _BY_FOLDER = Globs(_FOLDERS + _HOOKS)
 _BY_NAME = Globs(["test.py", *(f"**/{name}" for name in FILE_NAMES)])
 _HAS_TESTS = re.compile(rb"^[ \t]*(?:async +)?def +test|^class .*TestCase", re.MULTILINE)
+_MAY_HOLD_TESTS = re.compile(r"_?test|testing|\w+_tests")
 _DEFINITION = re.compile(r"[ \t]*(?:async +)?def +(\w+)")
 
 
 def test_paths(edits: list[Edit], merged: Tree) -> list[str]:
-    found: dict[str, None] = {}
+    files, folders = [], {}
     for edit in (edit for edit in edits if edit.path not in _BY_FOLDER):
         parts = edit.path.split("/")
-        # Deeper down, `test` and `testing` are as often shipped code. Then they hold no test files.
-        for depth in (n for n, part in enumerate(parts[:-1], 1) if part in ("test", "testing")):
+        # Deeper down, such folders are as often shipped code. Then they hold no test files.
+        for depth in (n for n, part in enumerate(parts[:-1], 1) if _MAY_HOLD_TESTS.fullmatch(part)):
             folder = "/".join(parts[:depth])
             names = merged.git.text("ls-tree", "-r", "--name-only", f"{merged.commit}:{folder}", check=False)
             if any(name in _BY_NAME and name not in _BY_FOLDER for name in names.split("\n")):
-                found[f"{literal(folder)}/**"] = None
+                folders[f"{literal(folder)}/**"] = None
         if edit.path in _BY_NAME:
             (content,) = merged.git.blobs([edit.old_oid if edit.new_mode == ABSENT else edit.new_oid])
-            found[("" if _HAS_TESTS.search(content) else "!") + literal(edit.path)] = None
-    by_name = ["test.py", *(f"**/{name}" for name in FILE_NAMES)]
-    shipped = [pattern for pattern in found if pattern.startswith("!")]
-    return [*by_name, *shipped, *_FOLDERS, *_HOOKS, *(p for p in found if p.endswith("/**"))]
+            files.append(("" if _is_test(edit.path, content, merged) else "!") + literal(edit.path))
+    return ["**/test_*.py", *files, *_FOLDERS, *_HOOKS, *folders]
 
 
-def targets(subject: Subject, file_names: list[str]) -> list[str]:
+def beside_the_code(subject: Subject) -> list[str]:
+    """Globs for the untouched test files that only their content tells from shipped code."""
+    tree, is_listed = subject.merged, Globs(subject.change.test_paths)
+    shipped = Globs(
+        [*subject.given.get("source_paths", []), *(literal(e.path) for e in subject.change.source)]
+    )
+    paths = [p for p in tree.entries if p in _BY_NAME and p not in is_listed and p not in shipped]
+    contents = zip(paths, tree.read_all(paths), strict=True)
+    return [literal(path) for path, content in contents if _is_test(path, content, tree)]
+
+
+def _is_test(path: str, content: bytes, tree: Tree) -> bool:
+    """Shipped code has such names too: `tests.py`, `t_test.py`. Then the code beside it imports it."""
+    folder, name = posixpath.split(path)
+    if not _HAS_TESTS.search(content) or name.startswith("test_"):
+        return bool(_HAS_TESTS.search(content))
+    imports = re.compile(rb"(?m)^[ \t]*(?:from|import) [\w., ]*\b%b\b" % re.escape(os.fsencode(name[:-3])))
+    beside = [p for p in tree.entries if p.rpartition("/")[0] == folder and p.endswith(".py")]
+    code = tree.read_all([p for p in beside if p not in _BY_NAME and p not in _BY_FOLDER])
+    return not any(map(imports.search, code))
+
+
+def targets(subject: Subject, file_names: list[str], more_tests: list[str]) -> list[str]:
     """The touched test files; or, when only their helpers and data change, those of the enclosing folder."""
-    is_test = Globs(subject.change.test_paths)
+    is_test = Globs([*subject.change.test_paths, *more_tests])
 
     def runnable(path: str) -> bool:
         name = posixpath.basename(path)

@@ -5,7 +5,33 @@ import os
 import random
 import sys
 import types
-from typing import Any, Callable, Dict, Tuple
+from typing import Any, Callable, Dict, Iterator, Tuple
+
+# Each must raise. The canary can try only one.
+_MUST_FAIL = """\
+case.fail(); case.assertEqual("a", "b"); case.assertEqual([1], [2]); case.assertEqual({1: 1}, {1: 2})
+case.assertEqual((1,), (2,)); case.assertEqual({1}, {2}); case.assertNotEqual(1, 1); case.assertTrue(0)
+case.assertFalse(1); case.assertIs(1, 2); case.assertIsNot(1, 1); case.assertIsNone(1); case.assertIn(1, [])
+case.assertIsNotNone(None); case.assertNotIn(1, [1]); case.assertIsInstance(1, str); case.assertLess(2, 1)
+case.assertGreater(1, 2); case.assertLessEqual(2, 1); case.assertGreaterEqual(1, 2)
+case.assertAlmostEqual(1, 2); case.assertCountEqual([1], []); case.assertRegex("a", "b")
+case.assertListEqual([1], []); case.assertDictEqual({1: 1}, {}); case.assertRaises(KeyError, int)
+case.assertRaisesRegex(KeyError, "a", int); pytest.fail(""); assert 1 == pytest.approx(2)
+with pytest.raises(KeyError): pass
+with pytest.warns(UserWarning): pass"""
+
+
+def disarmed() -> Iterator[str]:
+    """The checks of unittest and pytest that the code under test has made harmless."""
+    import unittest
+
+    names = {"case": unittest.TestCase(), "pytest": sys.modules.get("pytest")}
+    for statement in _MUST_FAIL.replace("; ", "\n").splitlines():
+        try:
+            exec(statement, names)
+        except BaseException:
+            continue
+        yield statement
 
 
 class Channel:
@@ -68,6 +94,8 @@ class Channel:
             origin = vars(sys.modules.get(name) or self).get("__file__")
             if isinstance(origin, str) and origin.startswith("/") and not origin.startswith(self.root + "/"):
                 self.send("error", f"{name} was imported from {origin}, not from the work tree")
+        for statement in disarmed():
+            self.send("error", f"`{statement}` no longer fails, so the report is not believed")
         self.send("end")
         try:
             sys.stdout.flush()

@@ -59,7 +59,9 @@ class Reporter:
     def pytest_collection_modifyitems(self, items: List[Any]) -> Generator[None, None, None]:
         yield
         deselect = set(self.channel.job["deselect"])
-        items[:] = [item for item in items if item.nodeid not in deselect]
+        # The settings may add the source's doctests, which a submission is free to rewrite.
+        targets = set(self.channel.job["targets"])
+        items[:] = [i for i in items if i.nodeid not in deselect and i.nodeid.split("::")[0] in targets]
         # Per file and kind of test, the places where a canary splits no class.
         places: Dict[Tuple[str, bool], List[int]] = {}
         for index, item in enumerate(items):
@@ -186,7 +188,3 @@ def main() -> None:
     elif exit_code not in (0, 1, 5):
         channel.send("error", f"pytest stopped early, with exit code {exit_code}")
     channel.finish(exit_code)
-
-
-if __name__ == "__main__":
-    main()

@@ -6,6 +6,7 @@ It runs on the verifier's Python, before any of the repository's code, and tells
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from typing import TYPE_CHECKING
@@ -16,6 +17,8 @@ else:
     from globs import Globs
 
 HERE = os.path.dirname(__file__)
+LEAST_FREE = 128 << 20
+KILLED = 128 + signal.SIGKILL
 # A private index: the submission never touches the one that the tests may look at.
 GIT_ENV = {**os.environ, "GIT_INDEX_FILE": f"{HERE}/index"}
 
@@ -94,11 +97,16 @@ def read(name: str) -> bytes:
 
 
 def main() -> None:
+    # Asked before the submission can fill the disk itself.
+    if shutil.disk_usage(".").free < LEAST_FREE:
+        sys.exit("The disk is full. Free some space and run again.")
     plan = json.loads(read("plan.json"))
     hidden = [(path, mode, read(f"hidden-{number}")) for number, (path, mode) in enumerate(plan["hidden"])]
     try:
         changed = apply(plan["patches"], Globs(plan["protected"])) if plan["patches"] else []
-    except (subprocess.CalledProcessError, OSError):
+    except (subprocess.CalledProcessError, OSError) as error:
+        if getattr(error, "returncode", 0) == -signal.SIGKILL:
+            sys.exit(KILLED)
         os.write(1, b"refused\n")
         sys.exit(1)
     shutil.rmtree(HERE)
@@ -106,8 +114,8 @@ def main() -> None:
     os.write(1, b"staged")
     build_inputs = Globs(plan["build_inputs"])
     if any(path in build_inputs for path in [*changed, *(path for path, _, _ in hidden)]):
-        if subprocess.run(["bash", "-ec", plan["install"]], stdout=2).returncode:
-            sys.exit(1)
+        if status := subprocess.run(["bash", "-ec", plan["install"]], stdout=2).returncode:
+            sys.exit(KILLED if status in (KILLED, -signal.SIGKILL) else 1)
         # The install ran the submission's code.
         restore(hidden, plan["delete"])
     os.write(1, b" installed\n")

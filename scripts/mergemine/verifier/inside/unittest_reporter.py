@@ -111,7 +111,3 @@ def main() -> None:
     sys.path.append(channel.root)
     succeeded = [run(channel, target) for target in channel.job["targets"]]
     channel.finish(0 if all(succeeded) else 1)
-
-
-if __name__ == "__main__":
-    main()

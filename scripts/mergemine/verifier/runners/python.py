@@ -11,6 +11,8 @@ from . import Runner
 from .events import read_events
 
 _INSIDE = Path(__file__).parent.parent / "inside"
+# multiprocessing runs the main script again in each process that it spawns.
+_MAIN = b'if __name__ == "__main__":\n    __import__("mergemine_reporter").main()\n'
 
 
 class PythonRunner(Runner):
@@ -31,7 +33,8 @@ class PythonRunner(Runner):
             "token": self.token,
         }
         return {
-            "python/main.py": (_INSIDE / self.reporter).read_bytes(),
+            "python/main.py": _MAIN,
+            "python/mergemine_reporter.py": (_INSIDE / self.reporter).read_bytes(),
             "python/mergemine_channel.py": (_INSIDE / "mergemine_channel.py").read_bytes(),
             "python/job.json": json.dumps(job).encode(),
         }
