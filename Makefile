@@ -1,14 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SETTINGS := $(strip $(if $(REPO),"repos=$$REPO") $(if $(LIMIT),"limit=$$LIMIT") $(if $(PRS),"prs=$$PRS"))
+# More than two cores can serve, since many tests wait for downloads or Docker.
+WORKERS := --numprocesses=3 --dist=loadfile --no-loadscope-reorder
 
-.PHONY: run setup test test-fast lint
+.PHONY: run setup test test-extended test-fast lint
 
 run: setup
 	@$(BIN)/mergemine run $(if $(SETTINGS),--config $(SETTINGS))
 
 test: setup
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+	$(BIN)/pytest $(WORKERS) -m "not extended"
+
+test-extended: setup
+	$(BIN)/pytest $(WORKERS) -m extended
 
 test-fast: setup
 	$(BIN)/pytest -m "not slow and not docker"
@@ -27,5 +32,5 @@ setup: .venv/installed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mergemine needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
 	@echo "Installing into .venv/ ..."
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@$(BIN)/pip install --quiet --no-compile --disable-pip-version-check --editable '.[dev]'
 	@touch $@

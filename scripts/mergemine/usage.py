@@ -11,14 +11,18 @@ SUFFIX = ".usage.json"
 _SET_CHILD_SUBREAPER = 36
 
 
+def adopt_orphans(wanted: bool) -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, int(wanted), 0, 0, 0)
+
+
 class Meter:
     """Measures this process and all that it starts, containers aside."""
 
     def __init__(self) -> None:
         self.started = time.monotonic()
-        if sys.platform == "linux":
-            # bubblewrap leaves its first process an orphan, whose time would go uncounted.
-            ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        # bubblewrap leaves its first process an orphan, whose time would go uncounted.
+        adopt_orphans(True)
 
     def read(self) -> dict[str, float]:
         with suppress(ChildProcessError):

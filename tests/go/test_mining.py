@@ -151,6 +151,7 @@ def test_submissions_are_paid_what_is_due(repo, mined, name):
 
 
 @pytest.mark.docker
+@pytest.mark.extended
 def test_harbor_pays_for_the_fix_alone(mined, tmp_path):
     shutil.copytree(mined.tasks[1], tmp_path / "tasks/gold")
     (shutil.copytree(mined.tasks[1], tmp_path / "tasks/nothing") / "solution/solve.sh").write_text(

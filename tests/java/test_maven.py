@@ -182,6 +182,7 @@ def test_a_release_that_maven_bundles_is_a_leak(environment):
 
 
 @pytest.mark.docker
+@pytest.mark.extended
 def test_harbor_pays_the_gold_patch(mined, tmp_path):
     shutil.copytree(mined.tasks[1], tmp_path / "tasks/sums")
     assert harbor_run(tmp_path / "tasks", "oracle", tmp_path / "jobs")["sums"]["reward"] == 1.0

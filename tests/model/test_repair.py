@@ -125,6 +125,7 @@ def test_a_run_without_results_asks_nothing_and_makes_the_same_tasks(runs):
 
 
 @pytest.mark.docker
+@pytest.mark.extended
 def test_a_model_repairs_in_docker(tmp_path):
     repo = needs_generating(tmp_path / "calc", prs=1)
     with ModelServer([SCRIPT[0], SCRIPT[-1]]) as server:

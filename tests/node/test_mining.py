@@ -127,7 +127,7 @@ def test_a_file_that_does_not_load_keeps_its_old_tests_as_p2p(tasks):
     f2p, p2p = lists(tasks["node-2"])
     assert (f2p, len(p2p)) == (["test/size.test.js::clamps"], 5)
     instruction = (tasks["node-2"] / "instruction.md").read_text()
-    for needed in ("module `src/clamp.js`", "`clamp(n, { ceiling })`", "over the ceiling"):
+    for needed in ("In `src/clamp.js`", "`clamp(n, { ceiling })`", "over the ceiling"):
         assert needed in instruction
 
 
@@ -191,6 +191,7 @@ def test_locks_are_shared_and_hold_no_address_and_no_linter(tasks):
 
 
 @pytest.mark.docker
+@pytest.mark.extended
 def test_harbor_pays_the_oracle(tasks, tmp_path):
     shutil.copytree(tasks["mocha-1"], tmp_path / "tasks/mocha")
     assert harbor_run(tmp_path / "tasks", "oracle", tmp_path / "jobs")["mocha"]["reward"] == 1.0

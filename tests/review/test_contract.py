@@ -212,5 +212,9 @@ def test_findings_are_laid_out_for_reviewbenchs_evaluator(run):
 
 
 def test_nothing_is_mined(run):
-    assert sorted(path.name for path in (run.bench.folder / "results").iterdir()) == ["review", "work"]
+    assert sorted(path.name for path in (run.bench.folder / "results").iterdir()) == [
+        "report.html",
+        "review",
+        "work",
+    ]
     assert not (run.bench.folder / "results/work/candidates.json").exists()

@@ -126,6 +126,7 @@ def test_cargo_tells_which_hosts_to_block(mined):
 
 
 @pytest.mark.docker
+@pytest.mark.extended
 def test_harbor_agrees(mined, tmp_path):
     for agent, due in (("oracle", 1.0), ("nop", 0.0)):
         (details,) = harbor_run(mined.tasks[crate.INLINE], agent, tmp_path / agent).values()

@@ -14,7 +14,7 @@ def for_harbor():
 
 def harbor_run(tasks, agent, jobs):
     """Each trial's reward details, by the name of its task's folder. Harbor's exit code says nothing."""
-    command = ["harbor", "run", "-p", str(tasks), "-a", agent, "-o", str(jobs), "-n", "2", "-y", "-q"]
+    command = ["harbor", "run", "-p", str(tasks), "-a", agent, "-o", str(jobs), "-n", "4", "-y", "-q"]
     done = subprocess.run(command, capture_output=True, text=True)
     found = {}
     for path in Path(jobs).glob("*/*/result.json"):

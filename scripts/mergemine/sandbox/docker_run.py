@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 import docker
 
 from ..errors import MachineFault
+from ..usage import adopt_orphans
 from ..verifier.launch import Capture, Launch, Outcome
 from ..verifier.layout import JOB, UID
 from .dockerfile import LABEL
@@ -88,6 +89,8 @@ def removed_in_any_case(api: docker.APIClient) -> Iterator[str]:
     """A container's name. If we are killed, a watcher sees its pipe close and removes the container."""
     name = f"mergemine-{os.urandom(8).hex()}"
     watch = 'exec 3<&0; (read -r _ <&3 || exec "$@") &'
+    # As our child, the watcher would die with whoever kills our whole tree.
+    adopt_orphans(False)
     read_end, write_end = os.pipe()
     try:
         subprocess.run(
