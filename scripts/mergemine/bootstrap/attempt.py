@@ -1,5 +1,7 @@
 """Tries one recipe: lock it, build it, and run the tests with the fix and then without it."""
 
+import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -100,7 +102,7 @@ def _observe_fix(subject: Subject, spec: Spec, launcher: Launcher) -> tuple[Spec
     )
     changed = ecosystems.load(change.language).changed_tests(subject, lean)
     is_clean = not (lean.failed or lean.broken or lean.error) and changed and changed <= lean.passed
-    if not extras or is_clean or lean.seconds >= spec.timeout:
+    if is_clean or lean.seconds >= spec.timeout or not _is_mentioned(subject, spec, lean):
         return lean_spec, lean
     spec, whole = observe(spec, subject.gold, launcher)
     if whole.passed - lean.passed:
@@ -108,6 +110,14 @@ def _observe_fix(subject: Subject, spec: Spec, launcher: Launcher) -> tuple[Spec
         hidden, delete = as_tests.hidden_files(subject.git), as_tests.deleted_tests()
         spec = replace(spec, hidden=[*spec.hidden, *hidden], delete=[*spec.delete, *delete])
     return spec, whole
+
+
+def _is_mentioned(subject: Subject, spec: Spec, run: Run) -> bool:
+    """Whether the tests or their log name an extra file or its folder. A miss only leaves a test unlisted."""
+    names = {os.fsencode(part) for edit in subject.change.extras() for part in edit.path.split("/")}
+    texts = [run.log, *(file.content for file in spec.hidden), *subject.merged.read_all(spec.targets)]
+    quoted = re.compile(rb"""["'`/ ](?:%b)["'`/:]""" % b"|".join(map(re.escape, names)))
+    return bool(names) and any(map(quoted.search, texts))
 
 
 def _spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
