@@ -28,6 +28,8 @@ START = Recipe(
         ({"tools": ["other-channel::gcc"]}, "usual registry"),
         ({"dependencies": ["calc @ https://forge.example/calc.zip"]}, "usual registry"),
         ({"dependencies": ["--no-binary :all:"]}, "usual registry"),
+        ({"dependencies": ["six\n--no-binary :all:"]}, "usual registry"),
+        ({"dependencies": ["calc@someone/calc"]}, "usual registry"),
         ({"env": {"A B": "1"}}, "plain name"),
         ({"env": {"MODE": "$(id)"}}, "own variables"),
         *(
@@ -53,6 +55,11 @@ def test_a_whole_recipe_may_be_sent_back_with_ordinary_changes():
     env = {"DJANGO_SETTINGS_MODULE": "tests.settings", "NODE_ENV": "test", "GOOGLE_PROJECT": "x"}
     changes = {"env": env, "tools": ["libxml2>=2.9"], "install": "make\n\tpip install -e ."}
     assert proposed(START, vars(START) | changes, given={"runner": "pytest"}) == replace(START, **changes)
+
+
+def test_names_may_hold_slashes():
+    names = ["@types/node@^20", "example.org/x/y@v1.2.3"]
+    assert proposed(START, {"dependencies": names}, given={}).dependencies == names
 
 
 def test_a_change_carries_over_and_keeps_what_the_other_pr_needs():

@@ -119,6 +119,8 @@ def test_a_patch_cannot_leave_the_tree(row, clones, tmp_path, monkeypatch):
     [
         ("a.jsonl", lambda rows: b"\xef\xbb\xbf" + lines(["", *rows, " "]).replace("\n", "\r\n").encode()),
         ("a.jsonl", lambda rows: lines(rows).encode("utf-16")),
+        ("array.jsonl", lambda rows: json.dumps(rows).encode()),
+        ("commas first.json", lambda rows: f"[{json.dumps(rows[0])}\n,{json.dumps(rows[1])}]".encode()),
         ("lines.json", lambda rows: lines(rows).encode()),
         ("A.JSON", lambda rows: json.dumps(rows, indent=2).encode("utf-8-sig")),
         ("by id.json", lambda rows: json.dumps({row["instance_id"]: row for row in rows}).encode()),

@@ -54,6 +54,11 @@ def test_the_report_is_searched_and_opens_a_pr(mined, browser, tmp_path):
     for expected in ("Your task", "+ok = True", "tests/test_a.py::test_a", "<b>no</b>", "1 passed"):
         assert expected in find("dialog")[0].text
 
+    find("dialog button")[0].send_keys(webdriver.Keys.ENTER)
+    assert not find("dialog[open]")
+    row.send_keys(webdriver.Keys.ENTER)
+    assert find("dialog[open]")
+
 
 def explain(mined, *arguments):
     done = subprocess.run(

@@ -14,29 +14,34 @@ from ..files import digest, locked, read_folder, write_file
 from ..sandbox import choose
 from ..terminal import Bar
 from .predictions import Entry, read_predictions, tasks_in
-from .single import grade
+from .single import encoded, grade
 
 
 def grade_all(dataset: Path, predictions: Path, output: Path, jobs: int, sandbox: str) -> dict[str, Any]:
     """The summary. `output` gets a line per prediction; those that it has are not graded again."""
+    # It is rewritten by a rename, which would replace a link or a device such as /dev/null.
+    if output.exists() and not output.is_file():
+        raise BadInput(f"{output} is not a plain file. Name one with --output.")
+    output = output.resolve()
     tasks = tasks_in(dataset)
     entries, problems = read_predictions(predictions, tasks)
     choose(sandbox)
     digest_of = cache(lambda task: digest(read_folder(task)))
     keys = [digest({f"{__version__} {digest_of(entry.task)}": _patch(entry)}) for entry in entries]
     with locked(output.with_name(f".{output.name}.lock")):
-        earlier = _read_verdicts(output)
+        before = _read_verdicts(output)
+        earlier = {row["key"]: row for row in before}
         waiting = {key: entry for key, entry in zip(keys, entries, strict=True) if key not in earlier}
         verdicts = earlier | _grade_and_append(waiting, output, jobs, sandbox, problems)
         rows = [_row(key, e, verdicts[key]) for key, e in zip(keys, entries, strict=True) if key in verdicts]
-        # Verdicts on patches that have left the file are kept, after the others.
-        former = [earlier[key] for key in earlier.keys() - set(keys)]
-        write_file(output, b"".join(map(_line, rows + sorted(former, key=lambda row: row["key"]))))
+        # Verdicts on predictions that have left the file are kept, after the others.
+        present = set(map(_identity, rows))
+        write_file(output, b"".join(map(_line, rows + [r for r in before if _identity(r) not in present])))
     return {"tasks": len(tasks), "models": _by_model(rows, len(tasks)), "not_graded": problems}
 
 
 def _patch(entry: Entry) -> bytes:
-    return (entry.prediction.model_patch or "").encode(errors="replace")
+    return encoded(entry.prediction.model_patch or "")
 
 
 def _row(key: str, entry: Entry, details: dict[str, Any]) -> dict[str, Any]:
@@ -44,18 +49,23 @@ def _row(key: str, entry: Entry, details: dict[str, Any]) -> dict[str, Any]:
     return names | details | names | {"key": key}
 
 
+def _identity(row: dict[str, Any]) -> tuple[str, str | None]:
+    """Two models may give the same patch."""
+    return row["key"], row["model_name_or_path"]
+
+
 def _line(row: dict[str, Any]) -> bytes:
     return json.dumps(row).encode() + b"\n"
 
 
-def _read_verdicts(output: Path) -> dict[str, dict[str, Any]]:
+def _read_verdicts(output: Path) -> list[dict[str, Any]]:
     *lines, rest = output.read_bytes().split(b"\n") if output.exists() else [b""]
     try:
         # After other lines, the rest is one that a kill cut short.
-        found = {row["key"]: row for row in map(json.loads, lines or filter(None, [rest]))}
+        found = [row for row in map(json.loads, lines or filter(None, [rest])) if _identity(row)]
     except (ValueError, KeyError, TypeError):
         raise BadInput(f"{output} holds something other than verdicts. Name another with --output.") from None
-    write_file(output, b"".join(map(_line, found.values())))
+    write_file(output, b"".join(map(_line, found)))
     return found
 
 

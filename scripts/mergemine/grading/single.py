@@ -1,5 +1,6 @@
 """Scores a patch against a task folder, which is all that it needs."""
 
+import re
 import time
 from functools import cache
 from pathlib import Path
@@ -36,13 +37,18 @@ def grade_with_log(
     task: Path | str, patch: bytes | str, sandbox: str = "auto"
 ) -> tuple[dict[str, Any], bytes]:
     """The same, with the tests' output."""
-    text = patch.encode(errors="surrogateescape") if isinstance(patch, str) else patch
+    text = encoded(patch) if isinstance(patch, str) else patch
     for pause in _PAUSES:
         try:
             return _once(Path(task), text, sandbox)
         except MachineFault:
             time.sleep(pause)
     return _once(Path(task), text, sandbox)
+
+
+def encoded(patch: str) -> bytes:
+    """Some surrogates stand for bytes that are not UTF-8. The others are what a model left of a character."""
+    return re.sub(r"[\ud800-\udc7f\udd00-\udfff]", "?", patch).encode(errors="surrogateescape")
 
 
 def _once(task: Path, patch: bytes, sandbox: str) -> tuple[dict[str, Any], bytes]:

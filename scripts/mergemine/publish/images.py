@@ -1,5 +1,7 @@
 """Builds each task's image as the swebench harness expects it, and pushes it."""
 
+import re
+
 from ..errors import MachineFault
 from ..files import Files, digest
 from ..sandbox.docker import DockerSandbox, daemon_faults
@@ -43,7 +45,9 @@ def push(image: str, repository: str) -> str:
                     f"Cannot push to {repository}: {event['error']}. "
                     "Check `image_repository` and `docker login`, and run again."
                 )
-            pushed = event.get("aux", {}).get("Digest", pushed)
+            # With containerd's image store, only this line gives the digest.
+            said = re.search(r": digest: (sha256:[0-9a-f]{64})", event.get("status", ""))
+            pushed = said[1] if said else event.get("aux", {}).get("Digest", pushed)
     if not pushed:
         raise MachineFault(f"The push to {repository} ended early. Run the same command again.")
     return f"{repository}:{tag}@{pushed}"

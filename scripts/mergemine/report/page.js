@@ -50,9 +50,15 @@ function show(entry) {
 }
 
 function row(entry) {
+  // Not on keyup: the Enter that closes the dialog comes up on this row.
+  const onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    show(entry);
+  };
   return make(
     "tr",
-    { tabIndex: 0, onclick: () => show(entry), onkeyup: (event) => event.key === "Enter" && show(entry) },
+    { tabIndex: 0, onclick: () => show(entry), onkeydown },
     make("td", {}, nameOf(entry)),
     make("td", { className: "title" }, entry.title),
     make("td", { className: entry.outcome === "task" ? "task" : "" }, entry.outcome),

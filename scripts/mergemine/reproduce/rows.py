@@ -65,7 +65,8 @@ def read_records(path: Path) -> Iterator[tuple[str, Any]]:
     content = content.removeprefix(codecs.BOM_UTF8)
     # Some tools write JSON Lines under the name .json.
     first, _, rest = content.lstrip().partition(b"\n")
-    if path.suffix.lower() != ".json" or (first.rstrip().endswith(b"}") and rest.strip()):
+    is_lines = path.suffix.lower() != ".json" or (first.rstrip().endswith(b"}") and rest.strip())
+    if is_lines and not ((first.startswith(b"[") or rest.strip()) and _is_one_document(content)):
         lines = enumerate(content.split(b"\n"), 1)
         yield from ((f"line {number}", line) for number, line in lines if line.strip())
         return
@@ -73,6 +74,14 @@ def read_records(path: Path) -> Iterator[tuple[str, Any]]:
         yield from _in_document(content.decode())
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path} is not valid JSON: {error}. Mend it there.") from error
+
+
+def _is_one_document(content: bytes) -> bool:
+    try:
+        json.loads(content)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _in_document(text: str) -> Iterator[tuple[str, Any]]:

@@ -151,6 +151,8 @@ def parse_manifest(document: dict[str, Any], path: Path) -> Manifest:
 
 
 def read_limited(path: Path) -> bytes:
+    if not path.exists():
+        raise BadInput(f"There is no file {path}. Check its name.")
     if not path.is_file() or path.stat().st_size > FILE_LIMIT:
         raise BadInput(f"{path} is not a plain file of at most {FILE_LIMIT >> 30} GB.")
     return path.read_bytes()

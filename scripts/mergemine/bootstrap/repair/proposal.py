@@ -15,6 +15,8 @@ FIXED = ("language", "test_paths", "source_paths", "test_command", "canary")
 LONGEST = 4000
 # Lists whose order means nothing, and which differ between PRs as their manifests do.
 _SETS = ("tools", "dependencies", "build_dependencies", "build_inputs")
+# A URL, a channel, an installer's option, a second line, a path, or npm's name@owner/repository.
+_ELSEWHERE = re.compile(r"://|::|^\s*-|\n|.@\s*[^\s@]*/|\b(?:git\w*|file|link):|\b(?:channel|url) *=")
 # Variables reach the installers, which have network, and the sandbox's own program. These steer them.
 _STEERING = re.compile(
     r"(?:LD_|GLIBC_|GCONV_|LOC(?:PATH|ALDOMAIN)|BASH|SHELL|GIT_|TAR_|XDG_|SSL|OPENSSL|CURL_|REQUESTS_|PERL|UV_|PIP_"
@@ -48,7 +50,7 @@ def proposed(current: Recipe, fields: Any, given: dict[str, Any]) -> Recipe:
         raise Refusal("`directory` must lie inside the repository.")
     for name in ("toolchain", "tools", "dependencies", "build_dependencies"):
         for entry in new[name]:
-            if re.search(r"://|::|^\s*-|\b(?:git\w*|file|link):|\b(?:channel|url) *=", entry):
+            if _ELSEWHERE.search(entry):
                 raise Refusal(f"`{name}` takes names and versions from the usual registry, not {entry!r}.")
     for entry in new["env"]:
         if _STEERING.fullmatch(entry.partition("=")[0]) or re.search(r"\$[({]|`", entry):
