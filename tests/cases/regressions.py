@@ -93,7 +93,9 @@ class History:
         fix(104, "direct")
         fix(105, "named")
         fix(106, "other")
-        fix(107, "far", edited("calc/far.py", "else n", "else abs(n)"))
+        # Its import lands beside the culprit's line, and its repair far below.
+        far = edited("calc/far.py", "else n", "else math.fabs(n)")["calc/far.py"]
+        fix(107, "far", {"calc/far.py": f"import math\n{far}"})
         fix(108, "twice")
         fix(109, "landed", edited("calc/landed.py", "SIGN * n", "abs(n)"))
         fix(

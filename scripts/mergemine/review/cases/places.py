@@ -47,7 +47,7 @@ class Tracer:
     def places(self, weigh: Callable[[Overlay], int]) -> list[Place]:
         """Those in the PR's diff that the fix cannot do without, the most telling first.
 
-        `weigh` runs the fix less one hunk, and gives 0 if the test still passes.
+        `weigh` runs the fix less one hunk, and gives 0 if that hunk is no repair.
         """
         weights: dict[Line, int] = {}
         traced = sorted(self._traced(), key=lambda each: -len(each[2] & self.written))

@@ -79,8 +79,11 @@ def prove(bench: Bench, test: str, base: str, head: str) -> Proof:
 
     def weigh(files: Overlay) -> int:
         run = bench.alone(files, test)
+        # A hunk that only supplies a name, such as an import, repairs nothing where it stands.
+        if verdict(run, test) or (failure := failure_of(bench, files, run)).lacks_name:
+            return 0
         # A hunk whose absence brings the bug back says more than one that the others merely need.
-        return 0 if verdict(run, test) else 1 + failure_of(bench, files, run).is_like(expected)
+        return 1 + failure.is_like(expected)
 
     if not (places := Tracer(bench, base, head).places(weigh)):
         raise Rejection("repaired_elsewhere", f"It breaks {test}, but the fix repairs no line of its diff.")
