@@ -53,6 +53,7 @@ finds-it) hand_in "$(finding calc.py 2 2 'It subtracts.'), $(finding notes.txt 1
 flags-all) hand_in "$(finding calc.py 1 500 'Look.'), $(finding calc.py 400 600 'Look again.')" ;;
 retries)
     say leftovers ls /work/repo/mark "$RB_OUT"
+    echo "model_url=${RB_MODEL_BASE_URL-unset}"
     touch /work/repo/mark
     hand_in ""
     ((RB_ATTEMPT == 2))

@@ -6,6 +6,7 @@ import os
 from contextlib import ExitStack
 from types import SimpleNamespace
 
+import docker
 import pytest
 from review.scripted import KINDS, Bench, agent_image, https_server, scripted
 
@@ -64,11 +65,21 @@ def run(request, tmp_path_factory):
                 "GHCR_PULL_TOKEN": "for-the-pull",
                 "OTHER_KEY": "mine",
                 "GITHUB_TOKEN": "mine",
+                # As on a machine with Git LFS.
+                "GIT_CONFIG_COUNT": "1",
+                "GIT_CONFIG_KEY_0": "filter.lfs.smudge",
+                "GIT_CONFIG_VALUE_0": "echo the object",
             },
             status=1,
         )
+        left = docker.from_env().api.containers(all=True, filters={"ancestor": image}) if image else []
     return SimpleNamespace(
-        bench=bench, output=result.output, seen=bench.seen("looks"), declared=declared, undeclared=undeclared
+        bench=bench,
+        output=result.output,
+        seen=bench.seen("looks"),
+        declared=declared,
+        undeclared=undeclared,
+        containers=left,
     )
 
 
@@ -92,6 +103,7 @@ def test_the_variables_name_the_pr_the_agent_and_the_paths(run):
         "RB_CONFIG_LATER": run.bench.later,
         "RB_CONFIG_SERVER": run.undeclared.address,
     }
+    assert run.bench.seen("retries")["model_url"] == "unset"
 
 
 def test_the_agent_starts_with_no_arguments(run):
@@ -136,6 +148,7 @@ def test_nothing_carries_over_between_prs_or_attempts(run):
     assert run.bench.seen("retries", attempt=2)["leftovers"].count("No such file") == 2
     assert not (run.bench.repo.path / "mark").exists()
     assert not list(run.bench.folder.glob("results/work/review/tmp/*"))
+    assert run.containers == []
 
 
 def test_the_agent_cannot_see_the_answers(run):

@@ -6,6 +6,7 @@ import pytest
 from mergemine.review.agents import Agent
 from mergemine.review.records import PullInfo
 from mergemine.review.runner.contract import Ending, Failure, accept
+from mergemine.review.runner.secrets import Secrets
 
 PULL = PullInfo(repo="https://forge.test/a/b", pr_number=7, base="a" * 40, head="b" * 40, nwo="a/b")
 FINDING = {"file": "src/é b.py", "start_line": 2, "end_line": 2, "message": "Wrong.", "producer": "pass-1"}
@@ -35,6 +36,12 @@ def test_harmless_differences_give_the_clean_file(data):
 
 def test_half_an_emoji_does_not_lose_the_review():
     assert check(file(message="Cut \ud83d"))[0].findings[0].message == "Cut ?"
+
+
+def test_a_secret_files_values_are_hidden_and_its_field_names_are_not():
+    secrets = Secrets({}, {"/auth.json": b'{"refresh_token": "onlylettersinthis", "sk-0123456789": 1}'})
+    said = "refresh_token.py has onlylettersinthis and sk-0123456789"
+    assert secrets.hide_in_text(said) == "refresh_token.py has [hidden] and [hidden]"
 
 
 def test_only_usage_that_the_evaluator_takes_is_kept():

@@ -23,7 +23,7 @@ def git(folder, *arguments):
 
 def test_history_is_cut_but_base_and_head_relate_as_they_did(tmp_path, monkeypatch):
     monkeypatch.setattr(frozen, "DEPTH", 2)
-    repo = Repo(tmp_path / "a:b é", {"link": Path("../outside"), "run.sh": "true\n"})
+    repo = Repo(tmp_path / "a:b é", {"link": Path("../outside"), ".gitattributes": "old -diff\n"})
     for number in range(5):
         repo.commit(f"Old {number}", {"old": str(number)})
     repo.git("checkout", "--quiet", "-b", "pr")
@@ -40,6 +40,9 @@ def test_history_is_cut_but_base_and_head_relate_as_they_did(tmp_path, monkeypat
     repo.git("tag", "v2")
     repo.git("gc", "--quiet")
 
+    # The attributes of the folder that the run starts in have no say.
+    monkeypatch.chdir(tmp_path)
+    Path(".gitattributes").write_text("* -diff\n")
     frozen.build_mounts(tmp_path / "work", repo.path / ".git", pull(base, head))
     clone = tmp_path / "work/repo"
     for question in (["log", "--format=%H", f"{base}..{head}"], ["merge-base", "--all", base, head]):

@@ -6,9 +6,11 @@ import pytest
 from mergemine.errors import MachineFault
 from mergemine.history.git import Git
 from mergemine.model import Call, Model
+from mergemine.review import layout
 from mergemine.review.records import Finding, GoldenFinding, PullInfo
 from mergemine.review.repo_tools import RepoTools
 from mergemine.review.scoring.judge import judge
+from mergemine.review.scoring.scores import compile_scores
 from review.scripted import Bench, known, scripted
 from support.model import KEY, NAME, ModelServer, call
 
@@ -110,7 +112,7 @@ def test_the_tools_show_the_head_and_nothing_else(bench, name, arguments, answer
 
 
 @pytest.mark.slow
-def test_a_run_is_judged_once_and_a_wrong_key_loses_no_review(bench):
+def test_a_run_is_judged_once_and_a_wrong_key_loses_no_review(bench, monkeypatch):
     agents = [scripted("finds-it")]
     with ModelServer(by_message) as server:
         wrong = server.env | {"OPENAI_API_KEY": "sk-not-the-key"}
@@ -126,3 +128,8 @@ def test_a_run_is_judged_once_and_a_wrong_key_loses_no_review(bench):
     assert (scores["overall"]["grounded_precision"], scores["overall"]["novel_tp_yield"]) == (1, 0.5)
     assert scores["by_category"]["documentation"]["augmented_precision"] == 1
     assert f"judged by {NAME}" in output
+
+    monkeypatch.chdir(bench.folder)
+    layout.SETUP.write_text(json.dumps(json.loads(layout.SETUP.read_text()) | {"has_golden": False}))
+    unknown = compile_scores(NAME)["agents"][0]["scores"]["macro"]["overall"]
+    assert (scores["overall"]["augmented_recall"], unknown["augmented_recall"]) == (1, None)

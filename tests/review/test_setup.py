@@ -4,6 +4,7 @@ import io
 import json
 import os
 import tarfile
+from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -127,7 +128,11 @@ def test_a_local_image_is_never_pulled():
 @pytest.mark.docker
 @pytest.mark.parametrize(
     ("architecture", "command", "problem"),
-    [("amd64", None, "ENTRYPOINT or a CMD"), ("arm64", ["/agent"], "--platform linux/amd64")],
+    [
+        ("amd64", None, "ENTRYPOINT or a CMD"),
+        ("arm64", ["/agent"], "--platform linux/amd64"),
+        ("amd64", ["/agent"], None),
+    ],
 )
 def test_an_image_must_be_able_to_start(architecture, command, problem):
     name, buffer = f"mergemine-test-{os.urandom(4).hex()}:1", io.BytesIO()
@@ -147,7 +152,7 @@ def test_an_image_must_be_able_to_start(architecture, command, problem):
     client = docker.from_env()
     client.images.load(buffer.getvalue())
     try:
-        with pytest.raises(BadInput, match=problem):
+        with pytest.raises(BadInput, match=problem) if problem else nullcontext():
             images.pin_image(Agent(name="bad", image=name))
     finally:
         client.images.remove(name)

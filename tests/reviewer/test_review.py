@@ -55,6 +55,9 @@ def test_passes_read_the_code_and_their_repeats_are_merged(review, capsys):
 
 def test_nothing_found(review):
     assert review([findings()]) == []
+    Path(os.environ["RB_DIFF"]).write_text("\x1b[1mdiff --git a/a.py b/a.py\n")
+    with pytest.raises(BadInput, match="not in git's format"):
+        review_pull(read_options({"model": "gpt-4o"}, None))
 
 
 def test_paths_and_lines_are_repaired(review):

@@ -39,6 +39,8 @@ class Review:
         self.session = Session(options, RepoTools(git, head))
         self.breadth = prompts.BREADTHS[options.breadth]
         self.files = read_diff(diff)
+        if diff.strip() and not self.files:
+            raise BadInput("The diff is not in git's format. Give the plain output of `git diff`.")
         self.repairer = Repairer(self.session.tools.tree, self.files)
         about = {
             "title": title[:300],

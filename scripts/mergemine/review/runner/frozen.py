@@ -18,7 +18,8 @@ def build_mounts(work: Path, source: Path, pull: PullInfo) -> None:
         (work / name).mkdir(parents=True)
     git = _freeze(work.resolve() / "repo", plain_git(source), pull)
     # In the checkout, so that its .gitattributes count as they would for the agent's own `git diff`.
-    git("diff", f"--output={work.resolve()}/pr/diff.patch", f"{pull.base}...{pull.head}", "--")
+    repo, patch = work.resolve() / "repo", work.resolve() / "pr/diff.patch"
+    git("-C", str(repo), "diff", f"--output={patch}", f"{pull.base}...{pull.head}", "--")
     (work / "pr/pr.json").write_bytes(to_json(pull.model_dump()))
     # An image may run as any user.
     subprocess.run(["chmod", "-R", "a+rwX", "--", work], check=True)

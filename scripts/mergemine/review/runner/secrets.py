@@ -18,6 +18,8 @@ LARGEST_FILE = 1 << 20
 _SHORTEST = 4
 # In a file, the words that may be a credential on their own.
 _LONG_WORD = re.compile(rb"[\w.+/~-]{12,}")
+# A JSON field's name, such as refresh_token, is none. Hiding it would garble findings and their paths.
+_FIELD_NAME = re.compile(rb'"[A-Za-z_]+"\s*:')
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,8 @@ class Secrets:
     @cached_property
     def _spellings(self) -> list[bytes]:
         whole = [*map(os.fsencode, self.variables.values()), *self.files.values()]
-        words = [word for data in self.files.values() for word in _LONG_WORD.findall(data)]
-        found = set(words)
+        contents = (_FIELD_NAME.sub(b" ", data) for data in self.files.values())
+        found = {word for data in contents for word in _LONG_WORD.findall(data)}
         for secret in whole:
             if len(bare := secret.strip()) >= _SHORTEST:
                 escaped = json.dumps(bare.decode(errors="replace"))[1:-1]

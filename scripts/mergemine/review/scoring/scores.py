@@ -41,7 +41,9 @@ def compile_scores(judge: str | None) -> dict[str, Any]:
                 else "failed",
                 **_notices(name, outcomes),
                 # All or nothing: a score on the PRs that an agent could do would flatter it.
-                "scores": _scores(name, outcomes, golden, judged=bool(judge)) if is_complete else None,
+                "scores": _scores(name, outcomes, golden, judged=bool(judge), has_golden=setup["has_golden"])
+                if is_complete
+                else None,
             }
         )
         if is_complete:
@@ -90,7 +92,7 @@ def _notices(name: str, outcomes: Outcomes) -> dict[str, Any]:
 
 
 def _scores(
-    name: str, outcomes: Outcomes, golden: dict[str, list[GoldenFinding]], *, judged: bool
+    name: str, outcomes: Outcomes, golden: dict[str, list[GoldenFinding]], *, judged: bool, has_golden: bool
 ) -> dict[str, Any]:
     tallies, sizes, dollars = {}, {}, 0.0
     for (round_, key), outcome in outcomes.items():
@@ -111,12 +113,17 @@ def _scores(
     }
     times = [fmean(sizes[round_, key]["review_ms"] for key in golden) for round_ in rounds]
 
+    def nested(table: formulas.Table) -> dict[str, Any]:
+        # With no golden files, one true finding would make it 100%.
+        unknown = {} if has_golden else {"augmented_recall": None}
+        return formulas.nested({stratum: values | unknown for stratum, values in table.items()})
+
     def of_pr(key: str) -> dict[str, Any]:
         measures = formulas.average(
             [formulas.micro([tallies[r, key]], [OVERALL], judged=judged) for r in rounds]
         )
         means = {size: fmean(sizes[round_, key][size] for round_ in rounds) for size in sizes[1, key]}
-        return {"pr_key": key, **means, **formulas.nested(measures)["overall"]}
+        return {"pr_key": key, **means, **nested(measures)["overall"]}
 
     return {
         "findings_per_pr": fmean(size["findings"] for size in sizes.values()),
@@ -124,7 +131,7 @@ def _scores(
         "review_ms": fmean(times),
         "review_ms_stdev": stdev(times) if len(times) > 1 else None,
         "judge_dollars": dollars if judged else None,
-        **{way: formulas.nested(formulas.average(by_round)) for way, by_round in tables.items()},
-        "per_round": [{way: formulas.nested(tables[way][at]) for way in tables} for at in range(len(rounds))],
+        **{way: nested(formulas.average(by_round)) for way, by_round in tables.items()},
+        "per_round": [{way: nested(tables[way][at]) for way in tables} for at in range(len(rounds))],
         "per_pr": [of_pr(key) for key in golden],
     }
