@@ -204,6 +204,6 @@ def without_secrets(text: str) -> str:
 
 def _without_keys(text: str) -> str:
     for name, value in os.environ.items():
-        if re.search(r"(?:KEY|TOKEN|SECRET|PASSWORD)$", name.upper()) and len(value.strip()) >= 12:
+        if re.search(r"(?:KEY|TOKEN|SECRET|PASSWORD)$|BEARER", name.upper()) and len(value.strip()) >= 12:
             text = text.replace(value.strip(), "[hidden]")
     return text

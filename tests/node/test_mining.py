@@ -123,6 +123,28 @@ def test_a_hang_names_its_test(projects, tasks, runner):
     assert run.error.startswith("the run ")
 
 
+@pytest.mark.parametrize(
+    ("runner", "culprit"),
+    [
+        ("mocha", "afterEach(() => { throw new Error('no'); }); it('bad', () => {});"),
+        ("node", "it('bad', () => new Promise(() => {}));"),
+    ],
+)
+def test_tests_that_never_had_a_turn_have_not_failed(projects, tasks, runner, culprit):
+    project, task = projects[runner], tasks[f"{runner}-1"]
+    tests = f"{project.head}describe('s', () => {{ {culprit} it('later', () => {{}}); }});"
+    run = run_tests(with_tests(task, {project.test: tests}), b"", launcher(task))
+    assert run.failed == {f"{project.test}::s > bad"}, run.log
+
+
+def test_a_build_cannot_leave_a_test_helper_behind(projects, tasks):
+    project, task = projects["node"], tasks["node-1"]
+    build = project.extra["build.js"] + "require('fs').writeFileSync('test/helper.js', '');\n"
+    tests = f"{project.head}it('is clean', () => same(require('fs').existsSync('test/helper.js'), false));"
+    patch = project.repo.patch(project.base, {"build.js": build})
+    assert run_tests(with_tests(task, {project.test: tests}), patch, launcher(task)).passed
+
+
 def test_a_file_that_does_not_load_keeps_its_old_tests_as_p2p(tasks):
     f2p, p2p = lists(tasks["node-2"])
     assert (f2p, len(p2p)) == (["test/size.test.js::clamps"], 5)

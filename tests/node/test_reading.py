@@ -41,9 +41,18 @@ def test_shipped_code_is_no_test_whatever_its_name(tmp_path):
         "src/__mocks__/fs.js",
         "src/__snapshots__/a.spec.ts.snap",
         "test.js",
+        "src/parse/fixtures/new.json",
+        "src/testUtils.ts",
     ]
-    source = ["src/latest.js", "src/commands/test.js", "lib/spec/openapi.js"]
-    tree = tree_of(tmp_path, dict.fromkeys(tests, "it('a', f)") | dict.fromkeys(source, "/a/.test('a')"))
+    source = [
+        "src/main.js",
+        "src/latest.js",
+        "src/commands/test.js",
+        "lib/spec/openapi.js",
+        "src/testdata/index.js",
+    ]
+    code = "require('./testdata'); /a/.test('a')"
+    tree = tree_of(tmp_path, dict.fromkeys(tests, "it('a', f)") | dict.fromkeys(source, code))
     found = Globs(test_files.test_paths([Edit(path, "", "", "", "") for path in tests + source], tree))
     assert [path for path in tests + source if path in found] == tests
 

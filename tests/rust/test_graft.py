@@ -128,3 +128,7 @@ impl<T: Into<u8>> Trait<T> for Pair<T> where T: Copy {
         ("Pair::get", "# one();\n", gates),
         ("Pair::get (2)", "two();\n", gates),
     ]
+
+
+def test_a_fix_may_use_what_only_the_tests_imported():
+    assert graft("use a::B;\n", "#[cfg(test)]\nuse a::B;\n").count("use a::B") == 1

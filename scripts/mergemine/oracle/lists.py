@@ -37,7 +37,9 @@ def derive_lists(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, 
         # A new file's tests may have come from another, or from one that is gone.
         kind = PurePosixPath(broken[0]).suffix
         gone = [
-            p for p in spec.delete if kind and p.endswith(kind) and re.search("test|spec", p.split("/")[-1])
+            p
+            for p in spec.delete
+            if kind and p.endswith(kind) and re.search("(?i)test|spec", p.split("/")[-1])
         ]
         bare = observe(spec.on_bare_base([*spec.targets, *gone]), b"", launcher)[1]
         pre.log += b"\n[on the bare base]\n" + bare.log
@@ -67,7 +69,10 @@ def compare(pre: Run, post: Run, bare: Run, deselected: list[str]) -> Lists:
 
 def _own_name(test: str, unit: str) -> str:
     """A test's ID without its file. unittest names a file by its module."""
-    return test.removeprefix(unit) if test.startswith(unit) else ".".join(test.split(".")[-2:])
+    if "::" not in test:
+        return ".".join(test.split(".")[-2:])
+    # In Rust, the path of its module follows.
+    return test.rpartition("::")[2] if unit.endswith(".rs") else test.partition("::")[2]
 
 
 def without_regressions(

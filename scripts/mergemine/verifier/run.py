@@ -50,6 +50,7 @@ def _launch(spec: Spec, patch: bytes, runner: runners.Runner) -> Launch:
         "protected": spec.protected,
         "build_inputs": spec.build_inputs,
         "install": spec.install,
+        "build_output": spec.settings.get("build_output"),
     }
     files = {
         **runner.files(),

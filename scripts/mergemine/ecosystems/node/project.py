@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 # Never honest work.
 _DISCARDED = ["**/node_modules/**", "**/.mergemine-*"]
+_OUTPUT = ("node_modules", "build", "dist", "lib")
 _LINK = f"cp -RP --remove-destination {LINKS}/. {REPO}\n"
 # The build ran the submission's code, which may have put a package of its own in a dependency's place.
 _RELINK = f"""\
@@ -70,6 +71,8 @@ PATH=$PWD/node_modules/.bin:{REPO}/node_modules/.bin:$PATH
             "env": {name: value for name, value in command.env.items() if name not in recipe.env},
             "packages": package_keys(tree),
             "compiled": compiled,
+            # A build runs the submission's scripts, and may write protected paths only here.
+            "build_output": [f"**/{literal(name)}/**" for name in (*_OUTPUT, compiled) if name],
         },
         variables={"CI": "true"},
         hidden=[Hidden(p, tree.entries[p].mode, tree.read(p)) for p in sorted(restored) if p in tree],

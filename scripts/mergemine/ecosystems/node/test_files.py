@@ -28,6 +28,8 @@ _PATHS = [
     *(f"**/{runner}{name}.*" for runner in ("jest", "vitest", "mocha") for name in (".setup", "-setup")),
 ]
 _KNOWN = Globs(_PATHS)
+# Anywhere in the tree, unless shipped code imports them.
+_HELPERS = ("fixtures", "testdata", "test-data", "test-fixtures", "testUtils", "testHelpers", "test-utils")
 _NOT_RUN = Globs(["**/*.*-d.*", "**/*.d.ts", "**/node_modules/**", "**/fixtures/**", "**/__*fixtures__/**"])
 _NAMED_AS_TEST = Globs([f"**/*.{kind}.*" for kind in _KINDS])
 _CALL = rb"(?<![\w.$])(?:it|test|specify|describe|suite)(?:\.\w+)*\s*"
@@ -44,13 +46,25 @@ def test_paths(edits: list[Edit], merged: Tree) -> list[str]:
             folder = "/".join(parts[:depth])
             if f"{folder}/-" not in _KNOWN:
                 inside = [path for path in merged.entries if path.startswith(f"{folder}/")]
+                inside = sorted(
+                    (p for p in inside if p.endswith(CODE)), key=lambda p: p not in _NAMED_AS_TEST
+                )
                 if any(map(_HAS_TESTS.search, merged.read_all(inside[:50]))):
                     found[f"{literal(folder)}/**"] = None
         # A command or an action that happens to be called `test`.
         is_doubtful = re.search(r"/(?:[^/]*[-_])?test\.\w+$", edit.path) and f"{edit.path}-" not in _KNOWN
         if is_doubtful and edit.path in merged and not _HAS_TESTS.search(merged.read(edit.path)):
             found[f"!{literal(edit.path)}"] = None
-    return [*_PATHS, *sorted(found)]
+    touched = {part.partition(".")[0] for e in edits if e.path not in _KNOWN for part in e.path.split("/")}
+    helpers = [name for name in _HELPERS if name not in touched or not _is_shipped(name, merged)]
+    return [*(f"**/{name}{end}" for name in helpers for end in (".*", "/**")), *_PATHS, *sorted(found)]
+
+
+def _is_shipped(name: str, tree: Tree) -> bool:
+    imports = f"(from|require|import)[ (]*[\"'][^\"']*/{name}[/.\"']"
+    listed = tree.git.text("grep", "-lzE", imports, tree.commit, check=False).split("\0")[:-1]
+    users = (entry.partition(":")[2] for entry in listed)
+    return any(path.endswith(CODE) and not re.search("(?i)test|spec|fixture|stories", path) for path in users)
 
 
 def targets(subject: Subject) -> list[str]:

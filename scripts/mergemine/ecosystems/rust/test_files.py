@@ -11,9 +11,8 @@ from ...verifier.inside.cargo.modules import Module, declared
 from ...verifier.inside.cargo.syntax import decode, only_in_tests, parse
 
 _FOLDERS = [
+    *("**/fixtures/**", "!**/src/**/fixtures/**/*.rs", "test/**", "**/*.snap"),
     *(f"**/{name}/**" for name in ("tests", "testdata", "test_data", "test-data", "proptest-regressions")),
-    *(f"{name}/**" for name in ("test", "fixtures")),
-    "**/*.snap",
 ]
 _BY_FOLDER = Globs(_FOLDERS)
 _ROOTS = ("lib.rs", "main.rs", "mod.rs")

@@ -23,9 +23,9 @@ KILLED = 128 + signal.SIGKILL
 GIT_ENV = {**os.environ, "GIT_INDEX_FILE": f"{HERE}/index"}
 
 
-def git(*arguments: str, stdin: bytes = b"") -> bytes:
-    command = ["git", *arguments]
-    return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, env=GIT_ENV, check=True).stdout
+def git(*arguments: str, stdin: bytes = b"", own_index: bool = True) -> bytes:
+    command, env = ["git", *arguments], GIT_ENV if own_index else None
+    return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, env=env, check=True).stdout
 
 
 def apply(readings: int, protected: Globs) -> list[str]:
@@ -91,6 +91,20 @@ def restore(hidden: list[tuple[str, str, bytes]], delete: list[str]) -> None:
             os.chmod(path, int(mode[-3:], 8))
 
 
+def listed(*options: str) -> set[str]:
+    return set(map(os.fsdecode, git("ls-files", "-z", *options, own_index=False).split(b"\0")[:-1]))
+
+
+def reset(protected: list[str], output: list[str], untracked: set[str]) -> None:
+    """Takes back what a build did to protected paths."""
+    stray, kept = Globs([*protected, *(f"!{glob}" for glob in output)]), Globs(protected)
+    for path in listed("--others") - untracked:
+        if path in stray:
+            remove(path)
+    tracked = b"\0".join(os.fsencode(path) for path in listed() if path in kept)
+    git("checkout-index", "--force", "-z", "--stdin", stdin=tracked, own_index=False)
+
+
 def read(name: str) -> bytes:
     with open(f"{HERE}/{name}", "rb") as file:
         return file.read()
@@ -114,9 +128,12 @@ def main() -> None:
     os.write(1, b"staged")
     build_inputs = Globs(plan["build_inputs"])
     if any(path in build_inputs for path in [*changed, *(path for path, _, _ in hidden)]):
+        untracked = listed("--others") if plan["build_output"] else set()
         if status := subprocess.run(["bash", "-ec", plan["install"]], stdout=2).returncode:
             sys.exit(KILLED if status in (KILLED, -signal.SIGKILL) else 1)
         # The install ran the submission's code.
+        if plan["build_output"]:
+            reset(plan["protected"], plan["build_output"], untracked)
         restore(hidden, plan["delete"])
     os.write(1, b" installed\n")
 

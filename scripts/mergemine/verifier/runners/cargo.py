@@ -21,9 +21,10 @@ class Adapter(Runner):
         self.token = os.urandom(8).hex()
 
     def files(self) -> dict[str, bytes]:
+        units = self.spec.settings["units"]
         job = {
             **self.spec.settings,
-            "units": {name: self.spec.settings["units"][name] for name in self.spec.targets},
+            "units": {name: units[name] for name in self.spec.targets if name in units},
             "deselect": self.spec.deselect,
             "protected": self.spec.protected,
             "bare": not self.spec.hidden,

@@ -64,7 +64,10 @@ def _edits(source: Source, scope: Item, donor: Source, offered: list[Item]) -> I
             yield from _edits(source, item, donor, match.children if match else [])
     assert scope.body
     bottom = max(scope.top, _space_before(source, scope.body[1]))
-    for item in waiting:
+    # The fix may have begun to use what only the tests imported.
+    shipped = (item for item in scope.children if not any(a.startswith("cfg") for a in item.attributes))
+    imported = {source.key(item) for item in shipped if item.kind in ("use", "extern")}
+    for item in (item for item in waiting if donor.key(item) not in imported):
         # A macro is known only below its definition.
         if item.kind == "macro_rules" or any(name.startswith("macro_use") for name in item.attributes):
             yield scope.top, scope.top, f"\n{donor.text[item.start : item.end]}\n"

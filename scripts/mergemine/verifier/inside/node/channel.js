@@ -1,7 +1,14 @@
 // The line from a reporter to the verifier. Everything in this folder runs on Node 12 or later.
 'use strict';
-const { appendFileSync, readFileSync, unlinkSync } = require('fs');
+const { closeSync, openSync, readFileSync, unlinkSync, writeSync } = require('fs');
 const path = require('path');
+
+// fs's own goes through functions that tests stub.
+function appendFileSync(target, text) {
+  const descriptor = target === 2 ? 2 : openSync(target, 'a');
+  for (let rest = Buffer.from(text); rest.length; ) rest = rest.subarray(writeSync(descriptor, rest));
+  if (descriptor !== 2) closeSync(descriptor);
+}
 
 const PIPE = path.join(__dirname, 'pipe');
 const { stringify } = JSON;

@@ -99,6 +99,11 @@ function Reporter(runner) {
     if (failed.type === 'test') return record(failed, 'failed', error);
     nowRunning();
     channel.fail(failed.title, error);
+    // Such a hook judges the test before it. The later ones were never seen.
+    if (/^"after each"/.test(failed.title) && failed.ctx.currentTest) {
+      record(failed.ctx.currentTest, 'failed', error);
+      return failed.parent.eachTest((test) => test.title === plan.canary && record(test, 'failed'));
+    }
     // mocha says nothing of the tests that a failed hook kept from running.
     (failed.parent || runner.suite).eachTest((test) => {
       const isNew = !reported.has(titlesOf(test).concat(test.file).join());

@@ -48,10 +48,14 @@ if (require('worker_threads').isMainThread) {
   // A suite's tests are listed under its name. A test's subtests count as part of it.
   module.exports = async function* report(events) {
     const levels = [[]];
+    let stalled = 0;
     for await (const { type, data } of events) {
       if (type !== 'test:pass' && type !== 'test:fail') continue;
       const { error, type: kind } = data.details;
       const why = error && (error.cause || error);
+      // After a promise that never settles, the remaining tests are cancelled unseen.
+      const isPending = kind !== 'suite' && /still pending/.test(error && error.message);
+      if (isPending && data.name !== plan.canary && stalled++) continue;
       const inner = levels.splice(data.nesting + 1).flat();
       const level = (levels[data.nesting] = levels[data.nesting] || []);
       if (kind === 'suite') {
