@@ -91,7 +91,8 @@ class Plan:
 
     def minutes(self, *, runs: int) -> int:
         """What a cluster should allow a job that builds an environment and runs its tests so often."""
-        return 10 + int(runs * self.settings["validation_timeout_sec"] / 60)
+        repair = self.settings["llm_max_seconds"] if self.settings["llm"] else 0
+        return 10 + int((runs * self.settings["validation_timeout_sec"] + repair) / 60)
 
     def public_settings(self) -> dict[str, Any]:
         """For the manifest: repositories go by name, since their locations may hold paths or passwords."""

@@ -57,6 +57,10 @@ def write_dataset(manifest: dict[str, Any], name: str, hub_name: str, rows: byte
 def _public(manifest: dict[str, Any]) -> dict[str, Any]:
     """Less the logs of rejected PRs, and all else that was for the miner alone."""
     settings, mined = manifest["settings"], {task["repo"] for task in manifest["tasks"]}
+    # A repository that gave no task may be a private one, and is not named.
+    settings = settings | {"repos": [repo for repo in settings["repos"] if repo in mined]}
+    if isinstance(settings["prs"], dict):
+        settings["prs"] = {repo: prs for repo, prs in settings["prs"].items() if repo in mined}
     kept = ("format", "mergemine", "blackhole_hosts", "funnel", "failed", "checksums")
     return {name: manifest[name] for name in kept} | {
         "settings": {name: settings[name] for name in (*_CHOOSING, *DECIDING)},
@@ -69,6 +73,7 @@ def _public(manifest: dict[str, Any]) -> dict[str, Any]:
         "rejected": [
             {name: entry[name] for name in ("repo", "pr", "reason")} | {"detail": ""}
             for entry in manifest["rejected"]
+            if entry["repo"] in mined
         ],
     }
 
