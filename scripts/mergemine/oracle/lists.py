@@ -9,11 +9,10 @@ from ..verifier.launch import Launcher
 from ..verifier.results import Run
 from ..verifier.run import run_tests
 from ..verifier.spec import Spec
-from .observe import observe
+from .observe import impatient, observe
 
 # Further runs of each side before a test that turned red is held against the PR.
 REGRESSION_CHECKS = 2
-LEAST_PATIENCE = 60
 
 
 @dataclass(frozen=True)
@@ -27,9 +26,7 @@ class Lists:
 
 def derive_lists(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, Lists]:
     """Runs the test patch alone, and the bare base if this breaks a unit."""
-    # A bug that hangs need not cost the whole limit.
-    patience = min(spec.timeout, LEAST_PATIENCE + 30 * post.seconds)
-    hasty, pre = observe(replace(spec, timeout=patience), b"", launcher)
+    hasty, pre = observe(impatient(spec, post.seconds), b"", launcher)
     spec = replace(hasty, timeout=spec.timeout)
     bare = Run()
     broken = [unit for unit in spec.targets if pre.is_broken(unit) and unit in post.units.values()]

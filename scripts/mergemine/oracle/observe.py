@@ -9,6 +9,12 @@ from ..verifier.run import run_tests
 from ..verifier.spec import Spec
 
 MOST_CULPRITS = 5
+LEAST_PATIENCE = 60
+
+
+def impatient(spec: Spec, seconds: float) -> Spec:
+    """A bug that hangs need not cost the whole limit, once the same tests have run in so many seconds."""
+    return replace(spec, timeout=min(spec.timeout, LEAST_PATIENCE + 30 * seconds))
 
 
 def observe(spec: Spec, patch: bytes, launcher: Launcher) -> tuple[Spec, Run]:

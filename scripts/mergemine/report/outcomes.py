@@ -44,9 +44,7 @@ def sections(folder: Path) -> dict[str, str]:
         "Instruction": excerpt(folder / "task/instruction.md"),
         "Gold patch": excerpt(folder / "draft/solution/patch.diff"),
     }
-    gate, derived = (
-        read_json(p) if p.exists() else {} for p in (folder / "gate.json", folder / "lists.json")
-    )
+    gate, derived = (_if_any(folder / name) for name in ("gate.json", "lists.json"))
     lists = gate if "f2p" in gate else derived.get("lists", {})
     for name, title in (("f2p", "Fail to pass"), ("p2p", "Pass to pass"), ("flaky", "Flaky")):
         tests = lists.get(name, [])
@@ -67,3 +65,7 @@ def excerpt(path: Path, most: int = MOST_BYTES) -> str:
             content[-most // 2 :],
         )
     return content.decode(errors="replace").strip()
+
+
+def _if_any(path: Path) -> Any:
+    return read_json(path) if path.exists() else {}

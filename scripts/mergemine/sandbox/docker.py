@@ -78,7 +78,7 @@ class DockerSandbox:
                     for tag in image["RepoTags"] or []:
                         with suppress(docker.errors.APIError):
                             self.api.remove_image(tag)
-                self.api.prune_images({"label": LABEL, "dangling": True})
+                self.api.prune_images({"label": LABEL, "dangling": True})  # type: ignore[no-untyped-call]
             return len(self.api.images("mergemine-*", filters={"label": LABEL}))
 
     def _bootstrap_image(self, environment: Files) -> str:

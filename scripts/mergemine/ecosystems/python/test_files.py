@@ -33,7 +33,8 @@ _DEFINITION = re.compile(r"[ \t]*(?:async +)?def +(\w+)")
 
 
 def test_paths(edits: list[Edit], merged: Tree) -> list[str]:
-    files, folders = [], {}
+    files = []
+    folders: dict[str, None] = {}
     for edit in (edit for edit in edits if edit.path not in _BY_FOLDER):
         parts = edit.path.split("/")
         # Deeper down, such folders are as often shipped code. Then they hold no test files.

@@ -1,5 +1,6 @@
 """Runs a fix's tests on the source of other commits, in the fix's own environment."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from ...errors import Rejection
 from ...files import digest
 from ...history.change import OTHER, Change, list_edits
 from ...history.git import SUBMODULE, Git, Tree
+from ...oracle.observe import impatient
 from ...verifier.globs import Globs
 from ...verifier.launch import Launcher
 from ...verifier.results import Run
@@ -85,7 +87,10 @@ class Bench:
             if self.runs == MOST_RUNS or self._timeouts == MOST_TIMEOUTS:
                 raise Rejection("gave_up", f"It took {self.runs} runs, of which {self._timeouts} hung.")
             self.runs += 1
+            started = time.monotonic()
             run = self._seen[key] = run_tests(self._spec(files, tests, options), b"", self.launcher)
+            if self.runs == 1:
+                self.spec = impatient(self.spec, time.monotonic() - started)
             self._timeouts += (run.error or "").startswith("the run ")
             self.known.update(run.statuses)
         return self._seen[key]
