@@ -28,9 +28,11 @@ lint: setup
 setup: .venv/installed
 	@$(BIN)/python -m compileall -q scripts
 
+# pip compiles on one core. Left to Python, nothing would be kept where PYTHONDONTWRITEBYTECODE is set.
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mergemine needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
 	@echo "Installing into .venv/ ..."
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	@$(BIN)/pip install --quiet --no-compile --disable-pip-version-check --editable '.[dev]'
+	@-$(BIN)/python -m compileall -qq -j0 .venv/lib
 	@touch $@
