@@ -94,7 +94,9 @@ class _Stack:
 
 
 def _own_copy(layer: Path, target: str) -> list[str]:
-    return ["--overlay-src", str(layer / Path(target).name), "--tmp-overlay", target]
+    # The overlay's top folder belongs to whoever mounts it, who may be root.
+    writable = ["--chmod", "777", target]
+    return ["--overlay-src", str(layer / Path(target).name), "--tmp-overlay", target, *writable]
 
 
 def _key(environment: Files, part: str) -> str:
