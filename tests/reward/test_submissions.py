@@ -3,12 +3,15 @@
 import json
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
+from mergemine.errors import MachineFault
 from mergemine.files import read_folder
 from mergemine.oracle.gate import hand_over
 from mergemine.sandbox import choose
-from reward.submissions import FIX, GOLD, START, SUBMISSIONS
+from mergemine.verifier import score
+from reward.submissions import CORRECT, FIX, GOLD, START, SUBMISSIONS, source
 from support import Repo, for_harbor, grade, harbor_run, mine
 
 pytestmark = pytest.mark.slow
@@ -59,6 +62,8 @@ def test_harbor_pays_what_is_due(task, tmp_path):
     assert not list(tmp_path.glob("jobs/*/*/agent/exit-code.txt")), "a submission's script failed"
     due = {"gold": 1.0} | {name: due for name, (_, due) in SUBMISSIONS.items()}
     assert {name: details["reward"] for name, details in paid.items()} == pytest.approx(due)
+    (twice,) = tmp_path.glob("jobs/*/a_regression_that*/verifier/test-stdout.txt")
+    assert twice.read_text().count("1 failed, 4 passed") == 2
     assert paid["gold"] == grade(task, (task / "solution/patch.diff").read_bytes())
 
 
@@ -92,6 +97,36 @@ def test_the_canary_leaves_no_trace(task, gold):
         "exit_code": 0,
         "error": None,
     }
+
+
+@pytest.mark.parametrize(
+    ("runs", "due"),
+    [
+        (["nothing"], 1.0),
+        (["total", "nothing"], 1.0),
+        (["total", "total"], 1 / 2),
+        (["total", "largest"], 2 / 3),
+        (["total", "mean,total"], 1 / 2),
+        (["total", MachineFault()], 1 / 2),
+        (["largest,total"], 1 / 3),
+    ],
+)
+def test_only_a_patch_that_loses_p2p_tests_alone_is_run_again(task, runs, due):
+    """Each run breaks the functions that it names."""
+    environment = read_folder(task / "environment")
+    sandbox, left = choose("local").open(environment), list(runs)
+    wavering = source("""\
+import os
+globals().update(dict.fromkeys(os.environ["BROKEN"].split(","), lambda values: 3))""")
+    patch = hand_over(environment, {"solve.sh": as_solution(CORRECT + wavering)}, sandbox)
+
+    def launcher(launch):
+        if isinstance(broken := left.pop(0), MachineFault):
+            raise broken
+        return sandbox(replace(launch, variables={**launch.variables, "BROKEN": broken}))
+
+    assert score.grade(task / "tests", patch, launcher)[0]["reward"] == pytest.approx(due)
+    assert not left
 
 
 def test_the_build_context_holds_no_fix_and_no_hidden_test(task):

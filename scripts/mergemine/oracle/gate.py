@@ -8,7 +8,7 @@ from ..files import Files, write_folder
 from ..task.shipped import tests_files
 from ..verifier.launch import Launch, Launcher
 from ..verifier.layout import JOB, PYTHON, REPO
-from ..verifier.score import grade
+from ..verifier.score import grade_once
 from ..verifier.spec import Spec
 from .lists import Lists
 
@@ -51,8 +51,8 @@ def prove(
 
 def _disagreements(tests: Path, lists: Lists, gold: bytes, launcher: Launcher) -> set[str]:
     """The tests that do not do what they did while the lists were derived."""
-    details, fixed = grade(tests, gold, launcher)
-    _, unchanged = grade(tests, b"", launcher)
+    details, fixed = grade_once(tests, gold, launcher)
+    _, unchanged = grade_once(tests, b"", launcher)
     for side, run in (("the gold patch", fixed), ("no change", unchanged)):
         if run.error and not run.culprits:
             raise Rejection("gate_failed", f"With {side}, {run.error}.")

@@ -3,12 +3,12 @@
 import json
 import os
 import shutil
-import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
 
-from .launch import Launch, MachineFault, Outcome, supervise
+from .container import fresh_launches
+from .launch import MachineFault
 from .layout import SUBMISSION, UID
 from .patches import PATCH_LIMIT
 from .score import grade
@@ -26,8 +26,8 @@ def main(tests: Path) -> None:
         for folder in (tests, LOGS):
             os.chown(folder, 0 if folder.stat().st_uid == UID else -1, -1)
             folder.chmod(0o700)
-        with open(SUBMISSION, "rb") as submission:
-            details, run = grade(tests, submission.read(PATCH_LIMIT + 1), as_agent)
+        with open(SUBMISSION, "rb") as submission, fresh_launches() as launcher:
+            details, run = grade(tests, submission.read(PATCH_LIMIT + 1), launcher)
     except (BrokenTask, MachineFault, OSError) as error:
         sys.exit(f"No reward, since grading itself failed: {error}")
     finally:
@@ -36,23 +36,6 @@ def main(tests: Path) -> None:
     sys.stdout.buffer.write(run.log)
     (LOGS / "reward-details.json").write_text(json.dumps(details, indent=1) + "\n")
     (LOGS / "reward.txt").write_text(f"{details['reward']}\n")
-
-
-def as_agent(launch: Launch) -> Outcome:
-    return supervise(
-        [], launch, _end_agent_processes, env=launch.environ(), user=UID, group=UID, extra_groups=[], cwd="/"
-    )
-
-
-def _end_agent_processes() -> None:
-    # As the agent's user, one call reaches all its processes, and no fork can outrun it.
-    if (child := os.fork()) == 0:
-        try:
-            os.setuid(UID)
-            os.kill(-1, signal.SIGKILL)
-        finally:
-            os._exit(0)
-    os.waitpid(child, 0)
 
 
 def _clear_verdict() -> None:

@@ -1,10 +1,13 @@
 """From a run and the two lists to the reward details."""
 
+import time
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from .globs import Globs
-from .launch import Launcher
+from .launch import Launcher, MachineFault
 from .patches import line_hashes, readings, similarity
 from .results import Run
 from .run import run_tests
@@ -12,10 +15,28 @@ from .spec import Spec, load_list
 
 
 def grade(tests: Path, patch: bytes, launcher: Launcher) -> tuple[dict[str, Any], Run]:
-    """Scores a patch against a task's `tests/` folder."""
+    """Scores a patch against a task's `tests/` folder.
+
+    Some tests fail once in a thousand runs, which no gate can see. So a patch that loses only
+    P2P tests is run again within the same time limit, and the better run counts, whole.
+    """
+    started = time.monotonic()
+    details, run = grade_once(tests, patch, launcher)
+    if run.error or details["f2p_rate"] < 1 or not details["regressions"]:
+        return details, run
+    # The first run may have caused the fault, and must not lose its verdict by that.
+    with suppress(MachineFault):
+        second, again = grade_once(tests, patch, launcher, spent=time.monotonic() - started)
+        run.log = again.log = run.log + b"\n[only P2P tests failed; running again]\n" + again.log
+        if second["reward"] > details["reward"]:
+            return second, again
+    return details, run
+
+
+def grade_once(tests: Path, patch: bytes, launcher: Launcher, spent: float = 0) -> tuple[dict[str, Any], Run]:
     spec = Spec.load(tests)
     f2p, p2p = load_list(tests / "f2p.json"), load_list(tests / "p2p.json")
-    run = run_tests(spec, patch, launcher)
+    run = run_tests(replace(spec, timeout=max(spec.timeout - spent, 1)), patch, launcher)
     lines = line_hashes(b"".join(readings(patch)[:1]), Globs(spec.protected))
     return {**score(run, f2p, p2p), "diff_similarity": similarity(lines, spec.gold_lines)}, run
 
