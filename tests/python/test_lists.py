@@ -67,6 +67,24 @@ def test_is_alone():
     ),
     9: ({}, {"src/calc/m9.py": ""}),
     10: ({}, {"tests/test_10.py": OLD}),
+    11: pr(
+        11,
+        """
+pytestmark = pytest.mark.filterwarnings("error")
+class Leak:
+    def __del__(self):
+        assert m.ok
+def test_leaks_at_once():
+    Leak()
+def test_leaks_a_cycle():
+    leak = Leak()
+    leak.itself = leak
+    del leak
+    assert m.ok
+def test_bystander():
+    assert [[] for _ in range(1_000_000)]
+""",
+    ),
 }
 
 
@@ -82,7 +100,9 @@ def repo(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def mined(repo):
-    return mine(repo.path.parent / "run", repo, prs=[*range(1, 7), 8, 9, 10, 99], env={"HOST_SECRET": "x"})
+    return mine(
+        repo.path.parent / "run", repo, prs=[*range(1, 7), *range(8, 12), 99], env={"HOST_SECRET": "x"}
+    )
 
 
 def names(result, number):
@@ -110,6 +130,10 @@ def test_the_tests_after_a_crash_are_run_without_the_culprit(mined):
     assert names(mined, 5) == [["test_fixed"], ["test_old"]]
 
 
+def test_a_test_is_not_blamed_for_the_garbage_of_another(mined):
+    assert names(mined, 11) == [["test_leaks_a_cycle", "test_leaks_at_once"], ["test_bystander", "test_old"]]
+
+
 def test_a_changed_fixture_runs_its_folder(mined):
     assert mined.lists(8) == (["tests/golden/test_golden.py::test_golden"], [])
 
@@ -123,7 +147,7 @@ def test_every_other_pr_has_its_reason(mined):
         10: "no_source_change",
         99: "unknown_pr",
     }
-    assert "10 PRs -> 7 candidates -> 7 working environments -> 4 tasks" in mined.output
+    assert "11 PRs -> 8 candidates -> 8 working environments -> 5 tasks" in mined.output
 
 
 def test_flaky_tests_are_dropped_and_recorded(repo, tmp_path):
