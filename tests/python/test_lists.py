@@ -81,8 +81,8 @@ def test_leaks_a_cycle():
     leak.itself = leak
     del leak
     assert m.ok
-def test_bystander():
-    assert [[] for _ in range(1_000_000)]
+def test_bystander(capfd):
+    assert [[] for _ in range(1_000_000)] and not capfd.readouterr().err
 """,
     ),
 }

@@ -146,7 +146,8 @@ def spare_bystanders() -> None:
             sys.unraisablehook = set_aside.pop()
         elif phase == "start" and owner == "_pytest.unraisableexception":
             set_aside.append(hook)
-            sys.unraisablehook = sys.__unraisablehook__
+            # Silent, since the test may be reading standard error.
+            sys.unraisablehook = lambda _: None
 
     gc.callbacks.append(around_collection)
 
