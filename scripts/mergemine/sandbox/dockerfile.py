@@ -79,6 +79,12 @@ RUN {_run(variables, clean, setup)}
 USER root
 RUN cp -r {REPO}/.git {COLLECT}/base.git && chmod -R a+rX {COLLECT}
 WORKDIR {REPO}
+
+# The same, without the layer that holds the base's archive.
+FROM bootstrap
+COPY --from=task --chown={UID}:{UID} {WORKSPACE} {WORKSPACE}
+COPY --from=task {COLLECT} {COLLECT}
+WORKDIR {REPO}
 """
 
 

@@ -17,8 +17,8 @@ from .spec import Spec, load_list
 def grade(tests: Path, patch: bytes, launcher: Launcher) -> tuple[dict[str, Any], Run]:
     """Scores a patch against a task's `tests/` folder.
 
-    Some tests fail once in a thousand runs, which no gate can see. So a patch that loses only
-    P2P tests is run again within the same time limit, and the better run counts, whole.
+    Some tests fail only on a busy machine, which the gate may never see. So a patch that loses
+    only P2P tests is run again within the same time limit, and the better run counts, whole.
     """
     started = time.monotonic()
     details, run = grade_once(tests, patch, launcher)
