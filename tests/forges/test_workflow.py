@@ -159,6 +159,7 @@ def test_a_wrong_token_never_falls_back_to_git_and_no_token_says_what_one_would_
     )
 
 
+@pytest.mark.extended
 def test_a_thousand_pull_requests_take_at_most_fifty_requests_and_a_rerun_none(tmp_path):
     project = busy(Repo(tmp_path / "repo", START), 1000)
     with GitHub({HUB: project}) as hub:

@@ -69,6 +69,7 @@ def test_a_model_that_never_stops_is_stopped_and_not_asked_again(cheat):
     assert cheat.again.manifest["rejected"] == cheat.manifest["rejected"]
 
 
+@pytest.mark.extended
 def test_nonsense_ends_a_conversation_and_the_run_cap_ends_all(tmp_path):
     repo = needs_generating(tmp_path / "calc")
     with ModelServer(["Certainly!", call("browse", {}), "", shell("true")]) as server:

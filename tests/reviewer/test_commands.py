@@ -64,6 +64,7 @@ def image(tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.docker
+@pytest.mark.extended
 def test_the_image_under_our_runner(tmp_path, image):
     """The container has no network, so its requests must have gone through the proxy."""
     repo = branch(tmp_path / "calc")

@@ -51,16 +51,34 @@ def test_grade_pays_what_is_due(task, name):
     assert details["resolved"] == (due == 1.0)
 
 
+# Those that turn on Harbor's containers more than on the verifier, which `grade` shares.
+IN_CONTAINERS = [
+    "a_regression_that_prepares_for_a_second_run",
+    "agent_writes_the_reward",
+    "build_litter",
+    "conftest_hook",
+    "kills_the_verifier",
+    "new_deleted_and_binary_files",
+    "recovers_the_fix",
+    "source_writes_the_reward",
+    "without_its_git_folder",
+]
+
+
 @pytest.mark.docker
-def test_harbor_pays_what_is_due(task, tmp_path):
+@pytest.mark.parametrize(
+    "names", [IN_CONTAINERS, pytest.param(SUBMISSIONS, marks=pytest.mark.extended)], ids=["some", "all"]
+)
+def test_harbor_pays_what_is_due(task, tmp_path, names):
+    submissions = {name: SUBMISSIONS[name] for name in names}
     shutil.copytree(task, tmp_path / "tasks/gold")
-    for name, (script, _) in SUBMISSIONS.items():
+    for name, (script, _) in submissions.items():
         solution = shutil.copytree(task, tmp_path / "tasks" / name) / "solution"
         (solution / "patch.diff").unlink()
         (solution / "solve.sh").write_bytes(as_solution(script))
     paid = harbor_run(tmp_path / "tasks", "oracle", tmp_path / "jobs")
     assert not list(tmp_path.glob("jobs/*/*/agent/exit-code.txt")), "a submission's script failed"
-    due = {"gold": 1.0} | {name: due for name, (_, due) in SUBMISSIONS.items()}
+    due = {"gold": 1.0} | {name: due for name, (_, due) in submissions.items()}
     assert {name: details["reward"] for name, details in paid.items()} == pytest.approx(due)
     (twice,) = tmp_path.glob("jobs/*/a_regression_that*/verifier/test-stdout.txt")
     assert twice.read_text().count("1 failed, 4 passed") == 2
