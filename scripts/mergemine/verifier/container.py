@@ -1,4 +1,4 @@
-"""The launcher for a container that is ours alone, as Harbor's verifier is. It needs root."""
+"""Grading inside a container that is ours alone, as Harbor's verifier is. It needs root."""
 
 import os
 import signal
@@ -6,17 +6,26 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from .launch import Launch, Launcher, MachineFault, Outcome, supervise
-from .layout import BUILD_CACHE, HOME, TOOLS, UID, WORKSPACE
+from .layout import BUILD_CACHE, HOME, SUBMISSION, TOOLS, UID, WORKSPACE
+from .patches import PATCH_LIMIT
+from .results import Run
+from .score import grade
 
 _KEPT = (WORKSPACE, BUILD_CACHE, HOME)
 _SCRATCH = ("/tmp", "/var/tmp", "/dev/shm")
 
 
+def grade_submission(tests: Path) -> tuple[dict[str, Any], Run]:
+    with open(SUBMISSION, "rb") as submission, _fresh_launches() as launcher:
+        return grade(tests, submission.read(PATCH_LIMIT + 1), launcher)
+
+
 @contextmanager
-def fresh_launches() -> Iterator[Launcher]:
+def _fresh_launches() -> Iterator[Launcher]:
     """Each launch runs as the agent's user, and finds the files as the first one did."""
     with tempfile.TemporaryFile() as kept:
         # The POSIX format holds exact times, by which build tools know what is stale.

@@ -7,11 +7,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from .container import fresh_launches
+from .container import grade_submission
 from .launch import MachineFault
-from .layout import SUBMISSION, UID
-from .patches import PATCH_LIMIT
-from .score import grade
+from .layout import UID
 from .spec import BrokenTask
 
 LOGS = Path("/logs/verifier")
@@ -26,8 +24,7 @@ def main(tests: Path) -> None:
         for folder in (tests, LOGS):
             os.chown(folder, 0 if folder.stat().st_uid == UID else -1, -1)
             folder.chmod(0o700)
-        with open(SUBMISSION, "rb") as submission, fresh_launches() as launcher:
-            details, run = grade(tests, submission.read(PATCH_LIMIT + 1), launcher)
+        details, run = grade_submission(tests)
     except (BrokenTask, MachineFault, OSError) as error:
         sys.exit(f"No reward, since grading itself failed: {error}")
     finally:

@@ -10,15 +10,14 @@ from typing import TYPE_CHECKING
 
 HERE = Path(__file__).parent
 if TYPE_CHECKING:
-    from ...verifier import container, layout, patches, score
+    from ...verifier import container
 else:
     sys.path.insert(0, str(HERE))
-    from mergemine_verifier import container, layout, patches, score
+    from mergemine_verifier import container
 
 
 def main() -> None:
-    with open(layout.SUBMISSION, "rb") as submission, container.fresh_launches() as launcher:
-        details, run = score.grade(HERE, submission.read(patches.PATCH_LIMIT + 1), launcher)
+    details, run = container.grade_submission(HERE)
     passed = set() if run.error else run.passed
     for number, (test, name) in enumerate(json.loads((HERE / "names.json").read_bytes()).items(), 1):
         print("ok" if test in passed else "not ok", number, name)
