@@ -26,6 +26,7 @@ class Hub:
             "HF_HOME": str(home),
             "HF_HUB_CACHE": str(home / "hub"),
             "HF_HUB_OFFLINE": "0",
+            "HF_HUB_ETAG_TIMEOUT": "60",
             "HF_HUB_DISABLE_TELEMETRY": "1",
         }
 
