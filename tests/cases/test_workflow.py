@@ -88,6 +88,7 @@ def test_lines_are_those_at_the_head(review, corpus):
     assert places(review, corpus[3]) == [("calc/moved.py", 2, 2)]
 
 
+@pytest.mark.extended
 def test_the_message_and_the_proof(history, tmp_path):
     mine(tmp_path, history.repo, "review_cases", prs=101)
     (entry,) = read_corpus((review := tmp_path / "results/review") / "corpus.json")

@@ -129,6 +129,7 @@ def test_listing_again_asks_nothing(world):
     assert (len(world.hub.requests), len(world.lab.requests)) == before
 
 
+@pytest.mark.extended
 def test_a_failed_forge_keeps_its_tasks_stops_no_other_and_is_tried_again(world):
     for server, name in ((world.hub, HUB), (world.lab, LAB)):
         server.projects[name].land(5, "squash", {"README.md": "Sums.\n"})

@@ -9,7 +9,7 @@ from model.projects import FIX, HIDDEN, INSTALL, answers, needs_generating, reci
 from support import mine
 from support.model import NAME, ModelServer, call
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.extended]
 
 # From its second run on, it makes the function right whatever the code says.
 RIGGED = f"""\
@@ -69,7 +69,6 @@ def test_a_model_that_never_stops_is_stopped_and_not_asked_again(cheat):
     assert cheat.again.manifest["rejected"] == cheat.manifest["rejected"]
 
 
-@pytest.mark.extended
 def test_nonsense_ends_a_conversation_and_the_run_cap_ends_all(tmp_path):
     repo = needs_generating(tmp_path / "calc")
     with ModelServer(["Certainly!", call("browse", {}), "", shell("true")]) as server:

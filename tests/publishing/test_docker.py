@@ -14,7 +14,7 @@ from mergemine.verifier.launch import Launch
 from publishing.project import FIXED, RECIPES, calc_repository
 from support import for_harbor, harbor_run, mine
 
-pytestmark = [pytest.mark.slow, pytest.mark.docker]
+pytestmark = [pytest.mark.slow, pytest.mark.docker, pytest.mark.extended]
 ONE, TWO = "local__calc-1", "local__calc-2"
 FORGERY = """
 import atexit, os

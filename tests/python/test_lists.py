@@ -158,6 +158,7 @@ def test_flaky_tests_are_dropped_and_recorded(repo, tmp_path):
     assert all("wavers" in test for test in mined.manifest["tasks"][0]["flaky"])
 
 
+@pytest.mark.extended
 def test_settings_widen_and_narrow_the_lists(repo, tmp_path):
     mined = mine(tmp_path, repo, prs=[2, 3], whole_suite_p2p=True, require_fail_to_pass=False)
     assert "tests/golden/test_golden.py::test_golden" in mined.lists(2)[1]
