@@ -137,6 +137,14 @@ def test_tests_that_never_had_a_turn_have_not_failed(projects, tasks, runner, cu
     assert run.failed == {f"{project.test}::s > bad"}, run.log
 
 
+def test_packages_that_pnpm_hoists_are_in_reach(projects, tasks):
+    project, task = projects["vitest"], tasks["vitest-1"]
+    tests = f"import {{ createRequire }} from 'node:module';\n{project.head}"
+    tests += "it('finds', () => { createRequire(import.meta.url).resolve('vite'); });"
+    run = run_tests(with_tests(task, {project.test: tests}), b"", launcher(task))
+    assert run.passed == {f"{project.test}::finds"}, run.log
+
+
 def test_a_build_cannot_leave_a_test_helper_behind(projects, tasks):
     project, task = projects["node"], tasks["node-1"]
     build = project.extra["build.js"] + "require('fs').writeFileSync('test/helper.js', '');\n"

@@ -102,6 +102,11 @@ def main() -> None:
     if job["package"] and units:
         plan["runner_folder"] = runner_folder(job)
         command += program(plan["runner_folder"], job["package"])
+        # pnpm starts a program with every package in reach, and older vitest finds Vite only so.
+        store, is_pnpm, _ = command[1].partition("/.pnpm/")
+        if is_pnpm:
+            own = (os.environ | job["env"]).get("NODE_PATH", "")
+            job["env"]["NODE_PATH"] = f"{own}:{store}/.pnpm/node_modules".lstrip(":")
     if job["package"] == "vitest":
         plan["vitest_setup"] = os.path.join(ROOT, job["directory"], ".mergemine-setup.mjs")
         with open(f"{REPORTERS}/vitest_setup.mjs", encoding="utf-8") as setup:
