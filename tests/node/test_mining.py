@@ -15,7 +15,7 @@ from mergemine.verifier.run import run_tests
 from mergemine.verifier.spec import Hidden, Spec
 from node import submissions
 from node.projects import ODD_TITLE, OTHER_FIX, PROJECTS, SNAPSHOTS
-from support import for_harbor, harbor_run, mine
+from support import Repo, for_harbor, harbor_run, mine
 
 pytestmark = pytest.mark.slow
 each_runner = pytest.mark.parametrize("runner", [project.runner for project in PROJECTS])
@@ -143,6 +143,17 @@ def test_packages_that_pnpm_hoists_are_in_reach(projects, tasks):
     tests += "it('finds', () => { createRequire(import.meta.url).resolve('vite'); });"
     run = run_tests(with_tests(task, {project.test: tests}), b"", launcher(task))
     assert run.passed == {f"{project.test}::finds"}, run.log
+
+
+@pytest.mark.extended
+def test_a_node_that_comes_with_npm_6(tmp_path):
+    package = {"scripts": {"test": "mocha"}, "devDependencies": {"mocha": "8.4.0"}}
+    repo = Repo(tmp_path / "old", {"package.json": json.dumps(package), ".nvmrc": "12", "index.js": ""})
+    test = "it('is set', () => require('assert').ok(require('..').set));\n"
+    repo.squash(1, {"index.js": "exports.set = true;\n", "test/set.js": test})
+    mined = mine(tmp_path / "run", repo)
+    assert mined.lists(1) == (["test/set.js::is set"], [])
+    assert json.loads((mined.tasks[1] / "environment/recipe.json").read_text())["toolchain"] == ["nodejs=12"]
 
 
 def test_a_build_cannot_leave_a_test_helper_behind(projects, tasks):

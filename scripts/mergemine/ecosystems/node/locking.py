@@ -126,7 +126,9 @@ def _name_and_range(requirement: str) -> tuple[str, str]:
 
 
 def _prelude(tools: list[str]) -> str:
-    install = f"npm install --global --prefix={DEPENDENCIES} -- {shlex.join(tools)} >&2; hash -r\n"
+    # npm 6 crashes when it may keep no log.
+    options = f"--global --logs-max=10 --prefix={DEPENDENCIES}"
+    install = f"npm install {options} -- {shlex.join(tools)} >&2; hash -r\n"
     return _PRELUDE + (install if tools else "")
 
 
