@@ -21,6 +21,13 @@ def pulls_of(repo):
     return {pull.number: pull for pull in find_pulls(Graph(git, git.text("rev-parse", "HEAD")))}
 
 
+def duplicates_in(repo):
+    git, pulls = Git(repo.path / ".git"), list(pulls_of(repo).values())
+    edits = list_edits(git, [(pull.base, pull.merged.oid) for pull in pulls])
+    changes = {p.number: change_of(p, e, git, {}, "python") for p, e in zip(pulls, edits, strict=True)}
+    return list(find_duplicates(git, changes, pulls))
+
+
 @pytest.fixture
 def repo(tmp_path):
     return Repo(tmp_path / "repo", {"keep": ""})
@@ -61,10 +68,20 @@ def test_a_backport_is_a_duplicate_of_the_first_landing(repo):
     repo.squash(2, fix("a") | {"CHANGES.md": "Backported"}, "Other words")
     repo.git("checkout", "-q", "main")
     repo.git("merge", "-q", "stable", "--message", "Sync")
-    git, pulls = Git(repo.path / ".git"), list(pulls_of(repo).values())
-    edits = list_edits(git, [(pull.base, pull.merged.oid) for pull in pulls])
-    changes = {p.number: change_of(p, e, git, {}, "python") for p, e in zip(pulls, edits, strict=True)}
-    assert list(find_duplicates(git, changes, pulls)) == [2]
+    assert duplicates_in(repo) == [2]
+
+
+@pytest.mark.parametrize(("is_reverted", "duplicates"), [(False, [1]), (True, [])])
+def test_a_copy_of_a_commit_is_a_duplicate_unless_that_was_reverted(repo, is_reverted, duplicates):
+    written = {"GIT_AUTHOR_DATE": "2020-01-01T00:00:00Z"}
+    repo.git("checkout", "-qb", "stable")
+    repo.commit("Fix", fix("a"), **written, GIT_COMMITTER_DATE="2020-01-02T00:00:00Z")
+    if is_reverted:
+        repo.git("revert", "--no-edit", "HEAD")
+    repo.git("checkout", "-q", "main")
+    repo.commit("Fix (#1)", fix("a"), **written, GIT_COMMITTER_DATE="2020-01-03T00:00:00Z")
+    repo.git("merge", "-q", "stable", "--message", "Sync")
+    assert duplicates_in(repo) == duplicates
 
 
 def test_a_local_repository_is_copied_with_its_gaps_and_what_it_borrows(repo, tmp_path):

@@ -1,5 +1,6 @@
 """Finds pull requests that repeat an earlier fix, such as backports."""
 
+import re
 from collections import defaultdict
 
 from ..errors import Rejection
@@ -36,10 +37,13 @@ def _cherry_picks(git: Git, changes: dict[int, Change], wanted: list[Pull]) -> d
     """PRs with a copy of a fix that history already had. A copy keeps the original's author and time."""
     written: dict[str, list[tuple[int, str]]] = defaultdict(list)
     authorship = {}
+    reverts = git.text("log", "--grep=This reverts commit", "--format=%b", "HEAD")
+    reverted = set(re.findall(r"This reverts commit (\w+)", reverts))
     for line in git.text("log", "--no-merges", "--format=%H %ct %at %ae", "HEAD").splitlines():
         oid, seconds, author = line.split(" ", 2)
         authorship[oid] = (int(seconds), author)
-        written[author].append((int(seconds), oid))
+        if oid not in reverted:
+            written[author].append((int(seconds), oid))
     found = {}
     for pull in wanted:
         own = {commit.oid for commit in pull.commits} | {pull.merged.oid}
