@@ -20,7 +20,9 @@ rule gate:
         mem_mb=TEST_MEMORY,
         runtime=lambda _, attempt: plan.minutes(runs=2 * plan.settings["gate_repeats"]) * attempt,
     params:
-        settings=lambda _: plan.values("require_fail_to_pass", "min_fail_to_pass", "gate_repeats"),
+        settings=lambda _: plan.values(
+            "require_fail_to_pass", "min_fail_to_pass", "gate_repeats", pinned=plan.is_pinned
+        ),
         code=plan.code("gate"),
     shell:
         STEP

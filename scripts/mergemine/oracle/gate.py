@@ -1,5 +1,6 @@
 """The gate: runs a task as it will ship, and proves that gold scores 1 and no change scores 0."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,6 +48,19 @@ def prove(
         lists = Lists(next(kept), next(kept), next(kept), sorted({*lists.flaky, *wavering}))
         repeats += EXTRA_REPEATS
     raise Rejection("flaky", f"New tests keep wavering: {', '.join(lists.flaky[:5])}")
+
+
+def prove_as_published(proof: Callable[[Lists], Lists], derived: Lists, published_p2p: list[str]) -> Lists:
+    """Gates again with the published P2P tests that wavered, since a rare failure is no difference."""
+    lists = proof(derived)
+    wavered = set(lists.flaky)
+    for _ in range(MOST_ROUNDS):
+        if not (back := set(lists.flaky).intersection(published_p2p)):
+            break
+        p2p, flaky = sorted({*lists.p2p, *back}), sorted(set(lists.flaky) - back)
+        lists = proof(Lists(lists.f2p, p2p, [test for test in derived.blocked if test in p2p], flaky))
+        wavered.update(lists.flaky)
+    return replace(lists, flaky=sorted(wavered))
 
 
 def _disagreements(tests: Path, lists: Lists, gold: bytes, launcher: Launcher) -> set[str]:

@@ -47,7 +47,7 @@ def compare(about: dict[str, Any], manifest: dict[str, Any]) -> dict[str, Any]:
 def _with_task(task: dict[str, Any], folder: Path) -> dict[str, Any]:
     published, pin = read_json(folder / "published.json"), read_json(RESULTS / task["pin"])
     if published["digest"] == task["digest"]:
-        return {"result": "identical"}
+        return {"result": "identical", "wavered": task["flaky"]}
     lists = {name: compare_lists(pin[name], published[name], loosely=False) for name in LISTS}
     theirs, ours = published["files"], pin["files"]
     return {

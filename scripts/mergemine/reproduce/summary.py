@@ -53,6 +53,8 @@ def _counts(results: list[str]) -> str:
 
 def _differences(task: dict[str, Any], shows_files: bool) -> str:
     parts = [f"no task ({task['reason']})"] if "reason" in task else []
+    if task.get("wavered"):
+        parts.append(f"the same bytes, but {_some(task['wavered'], 1)} wavered")
     for name, title in _LISTS.items():
         for side, verb in (("missing", "lacks"), ("extra", "adds")):
             if tests := task.get(name, {}).get(side):

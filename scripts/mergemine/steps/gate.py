@@ -8,7 +8,7 @@ from ..errors import Rejection
 from ..files import read_folder, read_json, remove_folder, under, within, write_folder
 from ..history.archive import archive
 from ..history.git import Tree
-from ..oracle.gate import hand_over, prove
+from ..oracle.gate import hand_over, prove, prove_as_published
 from ..oracle.lists import Lists
 from ..paths import SANDBOX
 from ..sandbox.failures import BuildFailure
@@ -47,7 +47,12 @@ def main(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
         check_no_leak(gather_evidence(change, git, task), launcher)
         gold = hand_over(environment, solution, launcher)
         spec = Spec.load(folder / "draft/tests")
-        return vars(prove(task / "tests", spec, lists, gold, launcher, settings["gate_repeats"], least))
+
+        def proof(lists: Lists) -> Lists:
+            return prove(task / "tests", spec, lists, gold, launcher, settings["gate_repeats"], least)
+
+        published = read_json(folder / "published.json")["p2p"] if settings["pinned"] else []
+        return vars(prove_as_published(proof, lists, published))
     except (BuildFailure, Rejection) as error:
         remove_folder(task)
         if isinstance(error, BuildFailure):
