@@ -108,6 +108,7 @@ def test_a_test_file_that_imports_newer_names(review, corpus):
     assert not proof(review, corpus[10], 110)["tests_as_fixed"]
 
 
+@pytest.mark.extended
 def test_a_rerun_does_nothing_and_no_case_is_a_success(history, review):
     assert "Nothing to be done" in cases(history, FIXES).output
     assert "0 PRs to review" in cases(history, [112, 113]).output

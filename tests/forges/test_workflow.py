@@ -142,6 +142,7 @@ def test_a_failed_forge_keeps_its_tasks_stops_no_other_and_is_tried_again(world)
     assert [entry["repo"] for entry in world.run().manifest["rejected"] if entry["pr"] == 5] == [HUB, LAB]
 
 
+@pytest.mark.extended
 def test_a_wrong_token_never_falls_back_to_git_and_no_token_says_what_one_would_add(tmp_path):
     repo = Repo(tmp_path / "repo", START)
     repo.squash(1, {"README.md": "Sums.\n"})

@@ -10,7 +10,7 @@ from model.projects import FIX, HIDDEN, INSTALL, answers, needs_generating, reci
 from support import PYPROJECT, Repo, for_harbor, grade, mine
 from support.model import KEY, NAME, ModelServer, Raw
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.extended]
 
 LOOK = "cat tools/generate.py calc/__init__.py tests/*; git log --oneline; env; cat /proc/*/environ"
 # The kernel's own list of network interfaces.
@@ -125,7 +125,6 @@ def test_a_run_without_results_asks_nothing_and_makes_the_same_tasks(runs):
 
 
 @pytest.mark.docker
-@pytest.mark.extended
 def test_a_model_repairs_in_docker(tmp_path):
     repo = needs_generating(tmp_path / "calc", prs=1)
     with ModelServer([SCRIPT[0], SCRIPT[-1]]) as server:

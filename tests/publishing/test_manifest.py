@@ -224,6 +224,7 @@ def test_the_published_folder(mined):
     assert "not uploaded" in mined.output
 
 
+@pytest.mark.extended
 def test_upload_and_reproduce_from_the_hub(mined, tmp_path):
     with Hub(tmp_path / "home") as hub:
         wrong = hub.env | {"HF_TOKEN": "hf_wrong"}

@@ -112,6 +112,7 @@ def test_the_tools_show_the_head_and_nothing_else(bench, name, arguments, answer
 
 
 @pytest.mark.slow
+@pytest.mark.extended
 def test_a_run_is_judged_once_and_a_wrong_key_loses_no_review(bench, monkeypatch):
     agents = [scripted("finds-it")]
     with ModelServer(by_message) as server:

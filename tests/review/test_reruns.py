@@ -43,6 +43,7 @@ def test_one_failed_pr_fails_the_run_and_a_rerun_does_only_the_rest(tmp_path):
     assert len(list(tmp_path.glob("results/review/findings/fails-on-two/round-1/*.json"))) == 3
 
 
+@pytest.mark.extended
 def test_agents_are_compared_over_rounds_and_only_a_changed_one_runs_again(tmp_path):
     bench = Bench(tmp_path)
     output = bench.review([scripted("finds-it"), scripted("flags-all")], review_rounds=2).output

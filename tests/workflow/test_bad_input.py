@@ -54,6 +54,7 @@ def test_a_dead_network_is_no_verdict(repo, tmp_path):
     assert list(mine(tmp_path, repo).tasks) == [1]
 
 
+@pytest.mark.extended
 def test_a_hanging_test_is_a_rejection(tmp_path):
     repo = Repo(tmp_path / "calc", START)
     repo.squash(1, FIX | {"tests/test_a.py": "import time\ndef test_hangs():\n    time.sleep(600)\n"})
