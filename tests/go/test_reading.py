@@ -1,5 +1,7 @@
 """What is read from Go files without running them."""
 
+from types import SimpleNamespace
+
 import pytest
 from go.calc import MOD, checks, go
 from mergemine.ecosystems import load
@@ -7,9 +9,11 @@ from mergemine.ecosystems.go.flags import split_flags
 from mergemine.ecosystems.go.manifests import Manifest
 from mergemine.ecosystems.go.modules import Modules
 from mergemine.ecosystems.go.recipes import minor_of_its_time
+from mergemine.ecosystems.go.test_files import selection
 from mergemine.history.change import OTHER, list_edits, split
 from mergemine.history.git import Git, Tree
 from mergemine.verifier.globs import Globs
+from mergemine.verifier.inside.go_pruning import pruned
 from support import Repo
 
 
@@ -102,3 +106,37 @@ def test_a_new_test_function_is_told_from_a_changed_one():
     before = checks("a", One="true").encode()
     afters = (checks("a", One="false"), checks("a", One="true", Two="true"))
     assert [load("go").adds_test_function(before, after.encode()) for after in afters] == [False, True]
+
+
+def test_only_tests_that_nothing_selects_or_names_are_pruned():
+    kept = (
+        "// TestOther is named only here.\nvar fixture = `\nfunc TestQuoted(t *testing.T) {}`\n"
+        "func TestMain(m *testing.M) {}\nfunc TestCalled(t *testing.T) {}\n"
+        "func TestRun(t *testing.T) { TestCalled(t) }\n"
+    ).encode()
+    other = b"func TestOther(t *testing.T) {}\n"
+    assert pruned([kept, other], "^(TestRun)$") == [kept, b"func _(t *testing.T) {}\n"]
+    starts_itself = [other, b'var flag = "-test.run=Oth"']
+    assert pruned(starts_itself, "^(TestRun)$") == starts_itself
+
+
+@pytest.mark.parametrize(
+    ("data", "pattern"),
+    [("tool.txt", "^(TestNew|TestOld)$"), ("read.txt", "^(TestNew|TestOld|TestReads)$"), ("listed.txt", "")],
+)
+def test_a_data_file_brings_the_tests_that_name_it(tmp_path, data, pattern):
+    start = {
+        "a_test.go": checks("calc", Old="true"),
+        "b_test.go": checks("calc", Reads='read("testdata/read.txt")'),
+        "c_test.go": checks("calc", Other="true"),
+        "tool/main.go": go("main", "", 'var name = "tool.txt"'),
+    }
+    repo = Repo(tmp_path / "repo", {"go.mod": MOD} | start)
+    repo.commit("Change", {"a_test.go": checks("calc", New="true"), f"testdata/{data}": "x"})
+    git = Git(repo.path / ".git")
+    (edits,) = list_edits(git, [(git.text("rev-parse", "HEAD^"), git.text("rev-parse", "HEAD"))])
+    trees = {"base": Tree(git, "HEAD^"), "merged": Tree(git, "HEAD")}
+    assert (
+        selection(SimpleNamespace(change=SimpleNamespace(tests=edits), whole_suite=False, **trees), ".")
+        == pattern
+    )

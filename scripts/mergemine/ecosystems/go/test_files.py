@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from typing import TYPE_CHECKING
 
@@ -84,11 +85,28 @@ def targets(subject: Subject) -> list[str]:
 def selection(subject: Subject, folder: str) -> str:
     """For `-run`: the tests of a package's touched files. Empty if the change may bear on others."""
     paths = [edit.path for edit in subject.change.tests if edit.path in subject.merged]
-    sources = [subject.merged.text(path) for path in paths if folder_of(path) == folder]
+    readers = [_naming(subject, path) for path in paths if not is_test(path)]
+    is_traced = all(readers) and any(is_test(path) and folder_of(path) == folder for path in paths)
+    own = {path for path in set(paths).union(*readers) if is_test(path) and folder_of(path) == folder}
+    sources = [subject.merged.text(path) for path in own]
     names = [test_functions(source) for source in sources]
-    is_plain = all(map(is_test, paths)) and names and all(names) and not any(map(_SUITE.search, sources))
-    pattern = f"^({'|'.join(sorted({name for found in names for name in found}))})$"
+    is_plain = is_traced and all(names) and not any(map(_SUITE.search, sources))
+    # The bare base runs the old names, which shows what was renamed.
+    touched = [e.path for e in subject.change.tests if is_test(e.path) and folder_of(e.path) == folder]
+    old = [test_functions(subject.base.text(path)) for path in touched]
+    pattern = f"^({'|'.join(sorted({name for found in names + old for name in found}))})$"
     return pattern if is_plain and not subject.whole_suite and len(pattern) < _LONGEST_PATTERN else ""
+
+
+def _naming(subject: Subject, path: str) -> list[str]:
+    """The Go files that name a data file. With none, any test may find it by listing its folder."""
+    if path.endswith(".go"):
+        return []
+    name = re.compile(rb"""["`/]%b["`]""" % re.escape(os.fsencode(path.rpartition("/")[2])))
+    files = modules(subject.merged).go_files
+    return [
+        file for file, text in zip(files, subject.merged.read_all(files), strict=True) if name.search(text)
+    ]
 
 
 def changed_tests(subject: Subject, run: Run) -> set[str]:

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .go_overlay import HERE, OVERLAY, write_overlay
+    from .go_pruning import without_other_tests
 else:
     from go_overlay import HERE, OVERLAY, write_overlay
+    from go_pruning import without_other_tests
 
 # Where the reporter writes.
 DESCRIPTOR = 700
@@ -23,8 +25,12 @@ def build(job: dict[str, Any], package: dict[str, Any], folder: str) -> bool:
         file.write("\n".join(package["deselect"]))
     linked = {"Token": job["token"], "Canary": job["canary"], "DeselectFile": file.name}
     link = ["-s", "-w", *job["link_flags"], *(f"-X testing.report{k}={v}" for k, v in linked.items())]
+    is_selective = package["run"] and not any("run" in flag for flag in job["test_flags"])
+    overlay = (
+        without_other_tests(package["unit"], package["run"], OVERLAY, folder) if is_selective else OVERLAY
+    )
     # No vet, no debug information and few collections: none of them changes what a test does.
-    command = ["go", "test", "-c", "-vet=off", "-gcflags=-dwarf=false", f"-overlay={OVERLAY}"]
+    command = ["go", "test", "-c", "-vet=off", "-gcflags=-dwarf=false", f"-overlay={overlay}"]
     command += [*package["build_flags"], f"-ldflags={' '.join(link)}", "-o", binary(package, folder)]
     variables = {**os.environ, "GOGC": "400", **package["variables"]}
     return subprocess.run(command, cwd=package["unit"], env=variables).returncode == 0

@@ -36,6 +36,7 @@ class Adapter(Runner):
         return {
             **{f"go/{name}": content for name, content in reporter_files().items()},
             "go/__main__.py": (_INSIDE / "go_driver.py").read_bytes(),
+            "go/go_pruning.py": (_INSIDE / "go_pruning.py").read_bytes(),
             "go/job.json": json.dumps(job).encode(),
         }
 
