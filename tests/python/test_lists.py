@@ -8,6 +8,7 @@ from support import PYPROJECT, Repo, grade, mine
 pytestmark = pytest.mark.slow
 
 OLD = "def test_old():\n    pass\n"
+MANY = "".join(f"def test_old_{n}():\n    pass\n" for n in range(11))
 WAVERS = "".join(f"def test_wavers_{n}():\n    assert os.urandom(1)[0] % 2\n" for n in range(4))
 
 
@@ -85,6 +86,13 @@ def test_bystander(capfd):
     assert [[] for _ in range(1_000_000)] and not capfd.readouterr().err
 """,
     ),
+    12: (
+        {"tests/test_12.py": MANY},
+        {
+            "src/calc/m12.py": "new = 1\n",
+            "tests/test_12.py": "import calc.m12\n" + MANY.replace("old", "new"),
+        },
+    ),
 }
 
 
@@ -101,7 +109,7 @@ def repo(tmp_path_factory):
 @pytest.fixture(scope="module")
 def mined(repo):
     return mine(
-        repo.path.parent / "run", repo, prs=[*range(1, 7), *range(8, 12), 99], env={"HOST_SECRET": "x"}
+        repo.path.parent / "run", repo, prs=[*range(1, 7), *range(8, 13), 99], env={"HOST_SECRET": "x"}
     )
 
 
@@ -145,9 +153,10 @@ def test_every_other_pr_has_its_reason(mined):
         6: "tests_did_not_finish",
         9: "no_test_change",
         10: "no_source_change",
+        12: "renamed_tests",
         99: "unknown_pr",
     }
-    assert "11 PRs -> 8 candidates -> 8 working environments -> 5 tasks" in mined.output
+    assert "12 PRs -> 9 candidates -> 9 working environments -> 5 tasks" in mined.output
 
 
 def test_flaky_tests_are_dropped_and_recorded(repo, tmp_path):

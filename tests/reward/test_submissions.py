@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 from mergemine.errors import MachineFault
 from mergemine.files import read_folder
-from mergemine.oracle.gate import hand_over, prove, prove_as_published
+from mergemine.oracle.gate import hand_over, prove
 from mergemine.oracle.lists import Lists
 from mergemine.sandbox import choose
 from mergemine.verifier import score
@@ -152,20 +152,17 @@ globals().update(dict.fromkeys(os.environ["BROKEN"].split(","), lambda values: 3
 def test_a_published_test_that_wavered_is_gated_again(mined, task, gold, tmp_path):
     sandbox, spec = choose("local").open(read_folder(task / "environment")), Spec.load(task / "tests")
     f2p, p2p = mined.lists(1)
-
-    def gated(derived, published):
-        tests = tmp_path / "tests"
-        lists = prove_as_published(lambda it: prove(tests, spec, it, gold, sandbox, 1, 1), derived, published)
-        return lists, read_folder(tests)
-
     wavered = Lists(f2p, p2p[1:], [], p2p[:1])
-    assert gated(wavered, p2p) == (Lists(f2p, p2p, [], p2p[:1]), read_folder(task / "tests"))
-    assert gated(wavered, [])[0] == wavered
+    assert prove(tmp_path, spec, wavered, gold, sandbox, 1, 1, p2p) == Lists(f2p, p2p, [], p2p[:1])
+    assert read_folder(tmp_path) == read_folder(task / "tests")
 
 
-def test_a_published_test_that_keeps_wavering_stays_out():
-    dropped = Lists(["new"], [], [], ["old"])
-    assert prove_as_published(lambda _: dropped, Lists(["new"], ["old"], [], []), ["old"]) == dropped
+@pytest.mark.parametrize(("failures", "p2p"), [(4, ["old"]), (5, [])])
+def test_a_published_test_that_keeps_wavering_stays_out(monkeypatch, tmp_path, failures, p2p):
+    seen = iter([{"old"}] * failures)
+    monkeypatch.setattr("mergemine.oracle.gate._disagreements", lambda *_: next(seen, set()))
+    lists = prove(tmp_path, Spec("pytest", []), Lists(["new"], ["old"], [], []), b"", None, 1, 1, ["old"])
+    assert lists == Lists(["new"], p2p, [], ["old"])
 
 
 def test_the_build_context_holds_no_fix_and_no_hidden_test(task):

@@ -1,6 +1,6 @@
 """The gate: runs a task as it will ship, and proves that gold scores 1 and no change scores 0."""
 
-from collections.abc import Callable
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,36 +31,39 @@ bash {JOB}/solve.sh >&2
 
 
 def prove(
-    tests: Path, spec: Spec, lists: Lists, gold: bytes, launcher: Launcher, repeats: int, least_f2p: int
+    tests: Path,
+    spec: Spec,
+    lists: Lists,
+    gold: bytes,
+    launcher: Launcher,
+    repeats: int,
+    least_f2p: int,
+    published_p2p: Collection[str] = (),
 ) -> Lists:
-    """Writes the task's `tests/`, less the tests that waver, and gives its final lists."""
-    for _ in range(MOST_ROUNDS):
-        if len(lists.f2p) < least_f2p or not lists.f2p + lists.p2p:
+    """Writes the task's `tests/`, less the tests that waver, and gives its final lists.
+
+    A published P2P test gets further chances, since a rare failure is no difference from the dataset.
+    """
+    wavered, chances, rounds = set(lists.flaky), MOST_ROUNDS, MOST_ROUNDS
+    lists = replace(lists, p2p=sorted({*lists.p2p, *wavered.intersection(published_p2p)}))
+    dropped = wavered.difference(published_p2p)
+    while rounds:
+        f2p, p2p, blocked = (
+            [t for t in s if t not in dropped] for s in (lists.f2p, lists.p2p, lists.blocked)
+        )
+        lists = Lists(f2p, p2p, blocked, sorted(wavered))
+        if len(f2p) < least_f2p or not f2p + p2p:
             raise Rejection("flaky", f"Too few steady tests remain. Dropped: {', '.join(lists.flaky[:5])}")
-        spec = replace(spec, deselect=sorted({*spec.deselect, *lists.flaky}))
-        write_folder(tests, tests_files(spec, lists.f2p, lists.p2p))
-        wavering: set[str] = set()
-        for _ in range(repeats):
-            wavering |= _disagreements(tests, lists, gold, launcher)
+        write_folder(tests, tests_files(replace(spec, deselect=sorted({*spec.deselect, *dropped})), f2p, p2p))
+        wavering = {test for _ in range(repeats) for test in _disagreements(tests, lists, gold, launcher)}
         if not wavering:
             return lists
-        kept = ([t for t in listed if t not in wavering] for listed in (lists.f2p, lists.p2p, lists.blocked))
-        lists = Lists(next(kept), next(kept), next(kept), sorted({*lists.flaky, *wavering}))
-        repeats += EXTRA_REPEATS
-    raise Rejection("flaky", f"New tests keep wavering: {', '.join(lists.flaky[:5])}")
-
-
-def prove_as_published(proof: Callable[[Lists], Lists], derived: Lists, published_p2p: list[str]) -> Lists:
-    """Gates again with the published P2P tests that wavered, since a rare failure is no difference."""
-    lists = proof(derived)
-    wavered = set(lists.flaky)
-    for _ in range(MOST_ROUNDS):
-        if not (back := set(lists.flaky).intersection(published_p2p)):
-            break
-        p2p, flaky = sorted({*lists.p2p, *back}), sorted(set(lists.flaky) - back)
-        lists = proof(Lists(lists.f2p, p2p, [test for test in derived.blocked if test in p2p], flaky))
-        wavered.update(lists.flaky)
-    return replace(lists, flaky=sorted(wavered))
+        wavered |= wavering
+        if chances and not wavering.isdisjoint(published_p2p):
+            chances, wavering = chances - 1, wavering.difference(published_p2p)
+        if wavering:
+            dropped, rounds, repeats = dropped | wavering, rounds - 1, repeats + EXTRA_REPEATS
+    raise Rejection("flaky", f"New tests keep wavering: {', '.join(sorted(wavered)[:5])}")
 
 
 def _disagreements(tests: Path, lists: Lists, gold: bytes, launcher: Launcher) -> set[str]:

@@ -13,6 +13,8 @@ from .observe import impatient, observe
 
 # Further runs of each side before a test that turned red is held against the PR.
 REGRESSION_CHECKS = 2
+# A fix often replaces a few tests. More than this is a rewritten suite.
+MOST_RENAMED = 10
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Lists:
     # The P2P tests whose unit is broken before the fix, so that they pass only on the bare base.
     blocked: list[str]
     flaky: list[str]
+    # At most so many F2P tests are old ones under new names, in a unit that is broken before the fix.
+    renamed: int = 0
 
 
 def derive_lists(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, Lists]:
@@ -61,7 +65,19 @@ def compare(pre: Run, post: Run, bare: Run, deselected: list[str]) -> Lists:
             blocked.append(test)
         elif pre.is_broken(unit) or unit in pre.skipped:
             f2p.append(test)
-    return Lists(f2p, p2p, blocked, flaky=[])
+    unseen = [test for test in f2p if test not in pre.statuses and pre.is_broken(post.units[test])]
+    gone = moved.difference(_own_name(test, unit) for test, unit in post.units.items())
+    return Lists(f2p, p2p, blocked, flaky=[], renamed=min(len(unseen), len(gone)))
+
+
+def check_not_renamed(lists: Lists) -> None:
+    """Renamed tests pass once their unit loads, so a stub would earn most of the reward."""
+    if lists.renamed > MOST_RENAMED and 2 * lists.renamed > len(lists.f2p):
+        raise Rejection(
+            "renamed_tests",
+            f"Its tests load only with the fix, and {lists.renamed} of its {len(lists.f2p)} "
+            "fail-to-pass tests may be old ones under new names.",
+        )
 
 
 def _own_name(test: str, unit: str) -> str:

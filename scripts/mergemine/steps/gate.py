@@ -8,8 +8,8 @@ from ..errors import Rejection
 from ..files import read_folder, read_json, remove_folder, under, within, write_folder
 from ..history.archive import archive
 from ..history.git import Tree
-from ..oracle.gate import hand_over, prove, prove_as_published
-from ..oracle.lists import Lists
+from ..oracle.gate import hand_over, prove
+from ..oracle.lists import Lists, check_not_renamed
 from ..paths import SANDBOX
 from ..sandbox.failures import BuildFailure
 from ..task.gather import gather_evidence
@@ -38,6 +38,7 @@ def main(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
     solution = within(draft, "solution")
     box = sandbox.named(read_json(SANDBOX))
     try:
+        check_not_renamed(lists)
         if len(lists.f2p) < least:
             raise Rejection(
                 "too_few_fail_to_pass", f"It has {len(lists.f2p)}, and min_fail_to_pass is {least}."
@@ -47,12 +48,9 @@ def main(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
         check_no_leak(gather_evidence(change, git, task), launcher)
         gold = hand_over(environment, solution, launcher)
         spec = Spec.load(folder / "draft/tests")
-
-        def proof(lists: Lists) -> Lists:
-            return prove(task / "tests", spec, lists, gold, launcher, settings["gate_repeats"], least)
-
         published = read_json(folder / "published.json")["p2p"] if settings["pinned"] else []
-        return vars(prove_as_published(proof, lists, published))
+        repeats = settings["gate_repeats"]
+        return vars(prove(task / "tests", spec, lists, gold, launcher, repeats, least, published))
     except (BuildFailure, Rejection) as error:
         remove_folder(task)
         if isinstance(error, BuildFailure):
