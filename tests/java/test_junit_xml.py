@@ -1,9 +1,15 @@
 """A hand-written recipe brings a runner that writes JUnit XML: here Bats, for a project in Bash."""
 
+from dataclasses import replace
+
 import pytest
 from mergemine.errors import BadInput
+from mergemine.files import read_folder
+from mergemine.sandbox import choose
 from mergemine.settings import load
+from mergemine.verifier.run import run_tests
 from mergemine.verifier.runners.junit_xml import read_report
+from mergemine.verifier.spec import Hidden, Spec
 from support import Repo, grade, mine
 
 RECIPE = {
@@ -53,6 +59,31 @@ def test_the_lists_come_from_the_reports(mined):
 )
 def test_a_submission_is_paid_what_is_due(repo, mined, source, due):
     assert grade(mined.tasks[1], repo.patch("HEAD^", {"calc.sh": source}))["reward"] == due
+
+
+def beside(mined, test_file, timeout=60):
+    """The gold run, with another file in place of the first."""
+    task = mined.tasks[1]
+    spec = Spec.load(task / "tests")
+    spec = replace(
+        spec, hidden=[*spec.hidden, Hidden("test/calc.bats", "100644", test_file)], timeout=timeout
+    )
+    launcher = choose("auto").open(read_folder(task / "environment"))
+    return run_tests(spec, (task / "solution/patch.diff").read_bytes(), launcher)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "text", [b"if (\n", b'@test "dies" { kill -9 $$; }\n'], ids=["syntax error", "crash"]
+)
+def test_a_file_that_ends_early_has_no_pass_and_spares_the_others(mined, text):
+    run = beside(mined, text)
+    assert (run.passed, run.error) == ({"test/other test.bats::other test.bats::zero"}, None)
+
+
+@pytest.mark.slow
+def test_a_hang_ends_the_run(mined):
+    assert beside(mined, b'@test "hangs" { sleep 999; }\n', timeout=2).error == "the run timed out after 2 s"
 
 
 def test_a_command_needs_a_canary():
