@@ -1,6 +1,7 @@
 """The settings of a run, checked once before any work. config.yaml explains each."""
 
 import difflib
+import os
 import re
 from datetime import date
 from pathlib import Path
@@ -20,7 +21,7 @@ from .verifier.runners import RUNNERS
 def _as_list(value: Any) -> Any:
     """One item, a list, or items with commas between."""
     if isinstance(value, str):
-        items = [value] if Path(value).exists() else value.split(",")
+        items = [value] if os.path.exists(value) else re.split(r"[,\n]", value)
         return [item.strip() for item in items if item.strip()]
     return [] if value is None else [value] if isinstance(value, int) else value
 
@@ -113,17 +114,44 @@ class Settings(BaseModel):
         return self
 
 
+class _Loader(yaml.SafeLoader):
+    """Leaves values as they were typed, for each setting to read. To YAML, 3.10 is 3.1 and 012 is 10."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        """YAML would keep the last of two equal keys, and say nothing."""
+        node = super().compose_mapping_node(anchor)
+        lines: dict[str, int] = {}
+        for key, _ in node.value:
+            name, line = str(key.value), key.start_mark.line + 1
+            if name in lines:
+                raise BadInput(f"has `{name}` twice, on lines {lines[name]} and {line}. Make them one.")
+            lines[name] = line
+        return node
+
+
+for _kind in ("bool", "int", "float", "timestamp"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: node.value)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        document = yaml.load(path.read_bytes(), _Loader) or {}
+    except BadInput as error:
+        raise BadInput(f"{path} {error}") from None
+    except yaml.reader.ReaderError as error:
+        raise BadInput(f"{path} is not plain text at position {error.position}. Save it as UTF-8.") from error
+    except yaml.YAMLError as error:
+        raise BadInput(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(document, dict):
+        raise BadInput(f"{path} must hold lines of the form `setting: value`.")
+    return document
+
+
 def load(files: list[Path], overrides: dict[str, Any]) -> dict[str, Any]:
     """Later files win, and the command line over all. The result is JSON, with recipes as they were given."""
     values: dict[str, Any] = {}
     for path in filter(Path.is_file, files):
-        try:
-            document = yaml.safe_load(path.read_bytes()) or {}
-        except yaml.YAMLError as error:
-            raise BadInput(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
-        if not isinstance(document, dict):
-            raise BadInput(f"{path} must hold lines of the form `setting: value`.")
-        values |= document
+        values |= _read(path)
     # An empty value, or `null` on the command line, asks for the default.
     values = {
         name: value
@@ -153,4 +181,6 @@ def _explain(problem: dict[str, Any]) -> str:
         )
     if not name:
         return f"Bad settings: {problem['msg'].removeprefix('Value error, ')}."
-    return f"Bad value {problem['input']!r} for `{name}`: {problem['msg']}."
+    is_day = problem["type"].startswith("date_")
+    advice = "Give a day as year-month-day, such as 2024-01-31" if is_day else problem["msg"]
+    return f"Bad value {problem['input']!r} for `{name}`: {advice}."

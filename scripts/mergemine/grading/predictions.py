@@ -37,7 +37,7 @@ def tasks_in(dataset: Path) -> dict[str, Path]:
 def read_predictions(path: Path, tasks: dict[str, Path]) -> tuple[list[Entry], list[str]]:
     """The predictions that can be graded, and what is wrong with each of the others."""
     entries, problems = [], []
-    for place, record in read_records(path):
+    for place, record in read_records(path, Prediction.model_fields):
         try:
             prediction = Prediction.model_validate(_with_id(place, record))
         except ValidationError as error:

@@ -158,6 +158,6 @@ def _forge_address(url: str) -> tuple[str, str] | None:
         return None
     on_web = match["scheme"] in ("http", "https")
     host = match["host"] if on_web else (match["host"] or match["ssh_host"]).partition(":")[0]
-    host = _SAME_HOST.get(host.lower(), host)
+    host = _SAME_HOST.get(host.lower(), host.lower())
     name = match["path"] if "/" in match["path"] else f"{host.partition(':')[0]}/{match['path']}"
     return name, f"{match['scheme'] if on_web else 'https'}://{host}"

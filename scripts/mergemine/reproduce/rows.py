@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -43,7 +43,7 @@ def read_rows(paths: list[Path]) -> tuple[dict[str, Row], list[str]]:
     """The good rows by where they stand, and what is wrong with each of the others."""
     rows, malformed = {}, []
     for path in paths:
-        for place, record in read_records(path):
+        for place, record in read_records(path, Row.model_fields):
             where = f"{path.name}, {place}"
             try:
                 rows[where] = Row.model_validate(json.loads(record) if isinstance(record, bytes) else record)
@@ -54,11 +54,11 @@ def read_rows(paths: list[Path]) -> tuple[dict[str, Row], list[str]]:
     return rows, malformed
 
 
-def read_records(path: Path) -> Iterator[tuple[str, Any]]:
+def read_records(path: Path, columns: Container[str]) -> Iterator[tuple[str, Any]]:
     """Each is an object, or a line that is yet to be parsed."""
     content = read_limited(path)
     if path.suffix.lower() == ".parquet":
-        yield from ((f"row {number}", row) for number, row in enumerate(_parquet(path), 1))
+        yield from ((f"row {number}", row) for number, row in enumerate(_parquet(path, columns), 1))
         return
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         content = content.decode("utf-16", errors="replace").encode()
@@ -66,7 +66,7 @@ def read_records(path: Path) -> Iterator[tuple[str, Any]]:
     # Some tools write JSON Lines under the name .json.
     first, _, rest = content.lstrip().partition(b"\n")
     is_lines = path.suffix.lower() != ".json" or (first.rstrip().endswith(b"}") and rest.strip())
-    if is_lines and not ((first.startswith(b"[") or rest.strip()) and _is_one_document(content)):
+    if is_lines and not _is_one_document(content):
         lines = enumerate(content.split(b"\n"), 1)
         yield from ((f"line {number}", line) for number, line in lines if line.strip())
         return
@@ -87,7 +87,8 @@ def _is_one_document(content: bytes) -> bool:
 def _in_document(text: str) -> Iterator[tuple[str, Any]]:
     """An array of rows, one row, or rows by their IDs."""
     document = json.loads(text)
-    if isinstance(document, dict) and "instance_id" not in document:
+    has_no_id = isinstance(document, dict) and "instance_id" not in document
+    if has_no_id and any(isinstance(row, dict) for row in document.values()):
         yield from ((f"entry {json.dumps(key)}", row) for key, row in document.items())
     elif not isinstance(document, list):
         yield "line 1", document
@@ -102,13 +103,13 @@ def _in_document(text: str) -> Iterator[tuple[str, Any]]:
             line += text.count("\n", start, at)
 
 
-def _parquet(path: Path) -> Iterator[Any]:
+def _parquet(path: Path, columns: Container[str]) -> Iterator[Any]:
     import pyarrow
     import pyarrow.parquet
 
     try:
         file = pyarrow.parquet.ParquetFile(path)
-        wanted = [name for name in file.schema_arrow.names if name in Row.model_fields]
+        wanted = [name for name in file.schema_arrow.names if name in columns]
         for batch in file.iter_batches(batch_size=256, columns=wanted):
             yield from batch.to_pylist()
     except (pyarrow.ArrowException, OSError) as error:
