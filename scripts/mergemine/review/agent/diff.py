@@ -1,13 +1,12 @@
 """Reads a diff into rows that carry the head's line numbers, and cuts it into parts."""
 
-import codecs
 import json
 import re
 from itertools import groupby
 from typing import NamedTuple
 
 from ...verifier.globs import Globs
-from ...verifier.patches import file_blocks
+from ...verifier.patches import file_blocks, unquoted
 
 # In characters. Parts grow with the diff, so that a large one takes about this many.
 SMALLEST_PART, LARGEST_PART, USUAL_PARTS = 24_000, 100_000, 12
@@ -46,10 +45,10 @@ def _file(block: bytes) -> File:
     first, *rest = header.rstrip(b"\n").split(b"\n")
     # Without a rename, the two halves of the first line are alike.
     names = first.removeprefix(b"diff --git ")
-    path = old_path = _unquoted(names[len(names) // 2 + 1 :]).removeprefix("b/")
+    path = old_path = unquoted(names[len(names) // 2 + 1 :]).removeprefix("b/")
     for line in rest:
         if moved := re.match(rb"(?:rename|copy) (from|to) (.*)", line):
-            name = _unquoted(moved[2])
+            name = unquoted(moved[2])
             path, old_path = (name, old_path) if moved[1] == b"to" else (path, name)
     notes = [line for line in rest if re.match(rb"(new|deleted|old|rename from|copy from) ", line)]
     if re.search(rb"^(Binary files |GIT binary patch)", header, re.MULTILINE):
@@ -75,12 +74,6 @@ def _rows(path: str, hunk: bytes) -> list[Row]:
 def _text(line: bytes) -> str:
     text = line[: 4 * LONGEST_ROW].decode(errors="replace").rstrip("\r")
     return text if len(text) <= LONGEST_ROW else f"{text[:LONGEST_ROW]} [cut]"
-
-
-def _unquoted(name: bytes) -> str:
-    if name.startswith(b'"'):
-        name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")
-    return name.decode(errors="replace")
 
 
 def size_of(rows: list[Row]) -> int:
