@@ -19,7 +19,7 @@ def split_flags(arguments: list[str]) -> Flags:
     flags, rest = Flags([], [], []), iter(arguments)
     for argument in rest:
         name, has_value, value = re.sub(r"^--?(?:test\.)?", "", argument).partition("=")
-        if name == "args":
+        if name == "args" and argument.startswith("-"):
             flags.test.extend(rest)
         elif not argument.startswith("-") or name not in (*_FOR_BUILD, *_FOR_TESTING, "ldflags"):
             flags.test.append(argument)

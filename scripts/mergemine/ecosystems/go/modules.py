@@ -46,7 +46,7 @@ def package_name(import_path: str) -> str:
 
 
 def _imports(content: bytes) -> list[str]:
-    source = content[:100_000].decode(errors="replace")
+    source = content[:100_000].decode("utf-8-sig", errors="replace")
     if _NEVER_BUILT.search(source.partition("\npackage ")[0]):
         return []
     return _IMPORT.findall(_FIRST_DECLARATION.split(_COMMENT.sub("", source), maxsplit=1)[0])

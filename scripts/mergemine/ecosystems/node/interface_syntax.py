@@ -29,6 +29,8 @@ _PROPERTIES = (
 )
 _ASSIGNED = re.compile(r"(?:module\.)?exports\.([\w$]+)|([\w$]+)\.(?:prototype\.)?([\w$]+)")
 _SEARCHES = re.compile(r"toThrow|toMatch|toContain|[mM]atch|throws?|rejects|include|contain|Containing")
+# Half of a surrogate pair is no character, and stays as it was written.
+_CODE_POINT = re.compile(r"(?i)\\[ux]\{?(?!0?d[89a-f]..\}?$)([0-9a-f]{2,5})\}?")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -177,5 +179,7 @@ def _literal(node: Node) -> str:
             text = "{" + [*re.findall(r"[A-Za-z_]\w*", text), "value"][0] + "}"
         elif child.type == "escape_sequence" and len(text) == 2:
             text = _ESCAPES.get(text[1], text[1])
+        elif child.type == "escape_sequence" and (code := _CODE_POINT.fullmatch(text)):
+            text = chr(int(code[1], 16))
         parts.append(text)
     return _text(node) if node.type == "regex_pattern" else "".join(parts)

@@ -101,7 +101,7 @@ def locked_versions(text: str, name: str) -> set[str]:
     patterns = [
         rf'(?:node_modules/{own}": {{|"name": "{own}",)\s*"version": "{version}"',
         rf"""(?m)^  ['"]?/?{own}[@/]{version}['"(_:]""",
-        rf'(?m)^"?(?:[^\s"]+@npm:)?{own}@(?!workspace:).*:\n  version:? "?{version}"?$',
+        rf'(?m)^"?(?:[^\s"]+@npm:)?{own}@(?!workspace:).*:\r?\n  version:? "?{version}"?\r?$',
     ]
     return {found for pattern in patterns for found in re.findall(pattern, text)}
 

@@ -85,7 +85,8 @@ def steps(
 
 
 def _split(script: str) -> list[list[str]]:
-    lexer = shlex.shlex(script, posix=True, punctuation_chars="&|;<>")
+    # The number in `2>&1` is no argument.
+    lexer = shlex.shlex(re.sub(r"(?<=\s)\d(?=>)", "", script), posix=True, punctuation_chars="&|;<>")
     lexer.whitespace_split = True
     found: list[list[str]] = [[]]
     try:

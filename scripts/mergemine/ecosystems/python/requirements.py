@@ -36,7 +36,9 @@ def unpinned(text: str) -> str:
 def read_lines(tree: Tree, folder: str, lines: list[str], seen: frozenset[str] = frozenset()) -> list[str]:
     """Lines in the syntax of a requirements file, with each `-r` followed."""
     found = []
-    for line in "\n".join(lines).replace("\r", "").replace("\\\n", " ").split("\n"):
+    # As for pip, a backslash does not continue a comment.
+    text = re.sub(r"(?m)^[ \t]*#.*", "", "\n".join(lines).replace("\r", ""))
+    for line in text.replace("\\\n", " ").split("\n"):
         line = re.sub(r"(?:^|\s)#.*|\s--hash\b.*", "", line).strip()
         if include := _INCLUDE.fullmatch(line):
             path = posixpath.normpath(posixpath.join(folder, include[1]))

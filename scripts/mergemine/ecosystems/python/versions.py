@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.version import InvalidVersion
 
 OLDEST = 6
 _RELEASED = {6: "2016-12-23", 7: "2018-06-27", 8: "2019-10-14"}
@@ -21,9 +22,11 @@ def released(minor: int) -> date:
 def supported(requires: str) -> list[int]:
     """The minor versions that a `requires-python` admits."""
     minors = list(range(OLDEST, 40))
-    with suppress(InvalidSpecifier):
+    with suppress(InvalidSpecifier, InvalidVersion):
         specifier = SpecifierSet(requires)
-        return [m for m in minors if any(f"3.{m}.{patch}" in specifier for patch in (0, 99))] or minors
+        # As in `==3.11.4`, it may admit neither end of a minor version.
+        patches = {"0", "99", *re.findall(r"3\.\d+\.(\d+)", requires)}
+        return [m for m in minors if any(f"3.{m}.{patch}" in specifier for patch in patches)] or minors
     return minors
 
 

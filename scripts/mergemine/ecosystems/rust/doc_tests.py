@@ -70,7 +70,7 @@ def _comments(source: Source) -> Iterator[list[tuple[str, int, int]]]:
         if _DOC_LINE.match(text, start) and not text[line_start:start].strip(" \t\ufeff"):
             lines.append((text[start + 3 : end].rstrip("\r"), line_start, end + 1))
         elif _DOC_BLOCK.match(text, start):
-            inner = list(re.compile(r"(?<=\n)(.*?)\r?\n").finditer(text, start, end))
+            inner = list(re.compile(r"(?<=\n)(.*?)\r?\n").finditer(text, start + 1, end))
             starred = all(line[1].lstrip().startswith("*") for line in inner)
             yield [(line[1].lstrip()[1:] if starred else line[1], *line.span()) for line in inner]
     yield lines

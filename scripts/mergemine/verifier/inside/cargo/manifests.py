@@ -35,7 +35,8 @@ def dump(manifest: Table) -> str:
             return "{" + ", ".join(f"{value(key)} = {value(inner)}" for key, inner in data.items()) + "}"
         if isinstance(data, list):
             return "[" + ", ".join(map(value, data)) + "]"
-        return json.dumps(data, ensure_ascii=False, default=str)
+        # JSON leaves one control character as it is, and TOML does not.
+        return json.dumps(data, ensure_ascii=False, default=str).replace("\x7f", "\\u007f")
 
     def table(name: str, data: Table) -> str:
         return f"[{value(name)}]\n" + "".join(f"{value(k)} = {value(v)}\n" for k, v in data.items())
