@@ -8,7 +8,9 @@ from ..verifier.launch import Launcher, Outcome
 
 BUILD_TIMEOUT = 1800
 
-_DISK = re.compile(rb"No space left on device|Disk quota exceeded|ENOSPC|Input/output error", re.IGNORECASE)
+_DISK = re.compile(
+    rb"No space left on device|Out of diskspace|Disk quota exceeded|ENOSPC|Input/output error", re.IGNORECASE
+)
 _NETWORK = re.compile(
     rb"error sending request|Request failed after|dns error|tcp connect error|invalid peer certificate"
     rb"|failure in name resolution|Could not resolve host|Connection (?:reset|refused|timed out)"

@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from ..errors import MachineFault
 from ..files import digest, locked, remove_folder
 from .apart import apart
+from .failures import BuildFailure
 
 KINDS = {
     "project": "installed projects",
@@ -17,6 +19,8 @@ KINDS = {
     "system": "bubblewrap and its C library",
     "downloads": "download caches",
 }
+# With less than this left after a build, a write may have failed with no word of why.
+LEAST_ROOM, LEAST_INODES = 64 << 20, 1000
 _INSTALLER = Path(__file__).with_name("conda_install.py")
 
 
@@ -35,7 +39,11 @@ class Layers:
                     partial.mkdir(parents=True)
                     try:
                         build(partial)
+                        _require_room(partial)
                         partial.rename(folder)
+                    except BuildFailure:
+                        _require_room(partial)
+                        raise
                     finally:
                         remove_folder(partial)
         return folder
@@ -67,6 +75,17 @@ class Layers:
             raise MachineFault(
                 f"Cannot install from conda-forge: {error}. Check the network and the disk, and run again."
             ) from error
+
+
+def _require_room(layer: Path) -> None:
+    disk = os.statvfs(layer)
+    # Some file systems give no totals.
+    has_no_bytes = disk.f_blocks and disk.f_bavail * disk.f_frsize < LEAST_ROOM
+    if has_no_bytes or (disk.f_files and disk.f_favail < LEAST_INODES):
+        raise MachineFault(
+            f"The disk is full under {layer.parent}. Free some space, as `mergemine cache --free` does, "
+            "and run again."
+        )
 
 
 def _install(packages: bytes, folder: Path, prefix: str, downloads: Path) -> None:
