@@ -6,8 +6,8 @@ import json
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +82,26 @@ def locked(path: Path, how: int = fcntl.LOCK_EX) -> Iterator[None]:
     with path.open("a+") as file:
         fcntl.flock(file, how)
         yield
+
+
+@contextmanager
+def cleared_up(notes: Path, clear: Callable[[str], None]) -> Iterator[str]:
+    """A new name, for something that `clear` removes afterwards. If we die first, the next caller does."""
+
+    def settle(note: Path) -> None:
+        clear(note.stem)
+        note.unlink(missing_ok=True)
+
+    for note in notes.glob("*.note"):
+        # Its owner may be alive. And what cannot be cleared now is no reason to stop this caller.
+        with suppress(Exception), locked(note, fcntl.LOCK_EX | fcntl.LOCK_NB):
+            settle(note)
+    own = notes / f"{os.urandom(8).hex()}.note"
+    with locked(own):
+        try:
+            yield own.stem
+        finally:
+            settle(own)
 
 
 def link_folder(source: Path, target: Path) -> None:

@@ -9,14 +9,17 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 
 import docker
 
 from ..errors import MachineFault
+from ..files import cleared_up, digest
 from ..usage import adopt_orphans
 from ..verifier.launch import Capture, Launch, Outcome
 from ..verifier.layout import JOB, UID
+from . import cache_folder
 from .dockerfile import LABEL
 
 _KILLED = 137
@@ -60,9 +63,14 @@ def start_and_watch(api: docker.APIClient, name: str, timeout: float, capture: C
     """A container's exit code. It is killed when its time is up, or when it floods its output."""
     frames = api.attach(name, stream=True, demux=True)
     api.start(name)
+    # Asked now, so that the request breaks with the daemon. Asked later, a daemon that has come back
+    # would give an exit code to a run whose output was cut short.
+    waiter = ThreadPoolExecutor(1)
+    ended = waiter.submit(api.wait, name)
+    waiter.shutdown(wait=False)
 
     def stop() -> None:
-        with suppress(docker.errors.APIError):
+        with suppress(docker.errors.APIError, OSError):
             api.kill(name)
 
     def time_out() -> None:
@@ -79,15 +87,34 @@ def start_and_watch(api: docker.APIClient, name: str, timeout: float, capture: C
             if capture.stopped and not was_stopped:
                 # The daemon answers only once the container's output has been read.
                 threading.Thread(target=stop, daemon=True).start()
-        return int(api.wait(name)["StatusCode"])
+        return int(ended.result()["StatusCode"])
     finally:
         timer.cancel()
 
 
 @contextmanager
 def removed_in_any_case(api: docker.APIClient) -> Iterator[str]:
-    """A container's name. If we are killed, a watcher sees its pipe close and removes the container."""
-    name = f"mergemine-{os.urandom(8).hex()}"
+    """A container's name. One that a stopped daemon kept is removed when the next is made."""
+
+    def remove(key: str) -> None:
+        try:
+            api.remove_container(f"mergemine-{key}", force=True, v=True)
+        except docker.errors.APIError as error:
+            # It is gone, or its watcher is removing it.
+            if error.status_code not in (404, 409):
+                raise
+
+    daemon = digest({os.uname().nodename: os.environb.get(b"DOCKER_HOST", b"")})[:12]
+    notes = cache_folder() / "containers" / daemon
+    # The watcher stands by until the container is gone.
+    with ExitStack() as last, cleared_up(notes, remove) as key:
+        last.enter_context(_watched(name := f"mergemine-{key}"))
+        yield name
+
+
+@contextmanager
+def _watched(name: str) -> Iterator[None]:
+    """If we are killed, a watcher sees its pipe close and removes the container."""
     watch = 'exec 3<&0; (read -r _ <&3 || exec "$@") &'
     # As our child, the watcher would die with whoever kills our whole tree.
     adopt_orphans(False)
@@ -102,10 +129,8 @@ def removed_in_any_case(api: docker.APIClient) -> Iterator[str]:
             check=True,
         )
         try:
-            yield name
+            yield
         finally:
-            with suppress(docker.errors.NotFound):
-                api.remove_container(name, force=True, v=True)
             os.write(write_end, b"\n")
     finally:
         os.close(read_end)
