@@ -5,7 +5,7 @@ from typing import Any
 
 from . import ecosystems
 from .errors import Rejection
-from .history.change import Change
+from .history.change import Change, versions
 from .history.git import ABSENT, Git
 from .history.text import PullText
 
@@ -40,10 +40,7 @@ def check_words(words: int, least: int) -> None:
 
 def _adds_test_function(change: Change, git: Git) -> bool:
     ecosystem = ecosystems.load(change.language)
-    return any(
-        ecosystem.adds_test_function(*(git.blobs([oid])[0] if oid.strip("0") else b"" for oid in edit[3:]))
-        for edit in change.tests
-    )
+    return any(ecosystem.adds_test_function(old, new) for _, old, new in versions(git, change.tests))
 
 
 def _not_lite(change: Change, statement: str, git: Git) -> str | None:

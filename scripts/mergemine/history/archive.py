@@ -10,6 +10,7 @@ from ..errors import Rejection
 from .git import LINK, SUBMODULE, Tree
 
 TREE_LIMIT = 1 << 30
+MOST_FILES = 200_000
 # Long past, so that a patched file is newer than anything built from the base.
 MTIME = 946684800
 
@@ -19,7 +20,9 @@ def archive(tree: Tree) -> bytes:
 
     It is not compressed: no compressor promises the same bytes on every machine.
     """
-    sizes = (row.split(None, 4)[3] for row in tree.git("ls-tree", "-rlz", tree.commit).split(b"\0")[:-1])
+    sizes = [row.split(None, 4)[3] for row in tree.git("ls-tree", "-rlz", tree.commit).split(b"\0")[:-1]]
+    if len(sizes) > MOST_FILES:
+        raise Rejection("too_large", f"Its base tree has more than {MOST_FILES:,} files.")
     if sum(int(size) for size in sizes if size.isdigit()) > TREE_LIMIT:
         raise Rejection("too_large", f"Its base tree holds more than {TREE_LIMIT >> 20} MB.")
     buffer = io.BytesIO()

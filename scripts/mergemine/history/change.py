@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -10,12 +9,13 @@ from typing import Any, NamedTuple, Protocol
 
 from .. import ecosystems
 from ..errors import Rejection
+from ..files import cleared_up, remove_folder
 from ..verifier.globs import Globs
 from ..verifier.patches import file_blocks
 from ..verifier.spec import Hidden
-from .git import ABSENT, LINK, SUBMODULE, Git, Tree
+from .git import ABSENT, CHANGE_LIMIT, LINK, SUBMODULE, Git, Tree
 
-CHANGE_LIMIT = 32 << 20
+MOST_CHANGED_FILES = 20_000
 _LISTING = ("-r", "-z", "--raw", "--no-renames")
 
 # Kept in the gold patch, and left out of size, difficulty and the instruction.
@@ -103,7 +103,7 @@ class Change:
             and edit.old_mode[:2] in ("10", "00")
         ]
         source, tests, other, inline = list(self.source), list(self.tests), list(self.other), []
-        for edit, before, after in _versions(git, edits):
+        for edit, before, after in versions(git, edits):
             if rules.changes_tests(before, after):
                 tests.append(edit)
                 inline.append(edit.path)
@@ -117,7 +117,7 @@ class Change:
         if not (rules := ecosystems.load(self.language).inline) or not self.inline:
             return self.merged
         entries = []
-        for edit, before, after in _versions(git, [edit for edit in self.tests if edit.path in self.inline]):
+        for edit, before, after in versions(git, [edit for edit in self.tests if edit.path in self.inline]):
             fix = rules.fix(before, after) if edit in self.source + self.other else before
             if not rules.rejoins(before, fix, after):
                 raise Rejection("unsplittable", f"The tests in {edit.path} cannot be told from its fix.")
@@ -161,12 +161,7 @@ class Change:
         edits = self.source + self.tests + self.other
         if moved := [edit.path for edit in edits if SUBMODULE in (edit.old_mode, edit.new_mode)]:
             raise Rejection("submodule", f"It moves the submodule {moved[0]}, which a patch cannot carry.")
-        oids = "".join(f"{oid}\n" for edit in edits for oid in edit[3:] if oid.strip("0"))
-        sizes = merged.git("cat-file", "--batch-check=%(objectsize)", stdin=oids.encode()).splitlines()
-        if not all(size.isdigit() for size in sizes):
-            raise Rejection("missing_object", "The repository lacks a changed file. Use a full clone.")
-        if sum(map(int, sizes)) > CHANGE_LIMIT:
-            raise Rejection("too_large", f"Its changed files hold more than {CHANGE_LIMIT >> 20} MB.")
+        _check_size(merged.git, edits)
         for path in (edit.path for edit in edits if edit.new_mode == LINK):
             target = posixpath.normpath(posixpath.join(posixpath.dirname(path), merged.text(path)))
             if target.split("/")[0] in ("", ".."):
@@ -189,8 +184,10 @@ class Change:
 
 @contextmanager
 def _index(git: Git, tree: str) -> Iterator[Git]:
-    with tempfile.TemporaryDirectory() as scratch:
-        staged = Git(git.directory, GIT_INDEX_FILE=f"{scratch}/index")
+    scratch = git.directory.absolute() / "scratch"
+    with cleared_up(scratch, lambda name: remove_folder(scratch / name)) as name:
+        (scratch / name).mkdir()
+        staged = Git(git.directory, GIT_INDEX_FILE=f"{scratch}/{name}/index")
         staged("read-tree", tree)
         yield staged
 
@@ -200,10 +197,26 @@ def _stage(staged: Git, edits: list[Edit]) -> None:
     staged("update-index", "-z", "--index-info", stdin=os.fsencode(entries))
 
 
-def _versions(git: Git, edits: list[Edit]) -> list[tuple[Edit, bytes, bytes]]:
-    oids = [oid for edit in edits for oid in edit[3:] if oid.strip("0")]
+def _oids(edits: list[Edit]) -> list[str]:
+    sides = (side for e in edits for side in ((e.old_mode, e.old_oid), (e.new_mode, e.new_oid)))
+    return [oid for mode, oid in sides if mode not in (ABSENT, SUBMODULE)]
+
+
+def _check_size(git: Git, edits: list[Edit]) -> None:
+    request = "".join(f"{oid}\n" for oid in _oids(edits)).encode()
+    sizes = git("cat-file", "--batch-check=%(objectsize)", stdin=request).splitlines() if request else []
+    if not all(size.isdigit() for size in sizes):
+        raise Rejection("missing_object", "The repository lacks a changed file. Use a full clone.")
+    if sum(map(int, sizes)) > CHANGE_LIMIT:
+        raise Rejection("too_large", f"Its changed files hold more than {CHANGE_LIMIT >> 20} MB.")
+
+
+def versions(git: Git, edits: list[Edit]) -> list[tuple[Edit, bytes, bytes]]:
+    """Each file before and after. One job lists all PRs, so it must never read a giant."""
+    _check_size(git, edits)
+    oids = _oids(edits)
     blobs = dict(zip(oids, git.blobs(oids), strict=True))
-    return [(edit, blobs.get(edit.old_oid, b""), blobs[edit.new_oid]) for edit in edits]
+    return [(edit, blobs.get(edit.old_oid, b""), blobs.get(edit.new_oid, b"")) for edit in edits]
 
 
 def split(edits: list[Edit], tests: Globs, other: Globs) -> tuple[list[Edit], list[Edit], list[Edit]]:

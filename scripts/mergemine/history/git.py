@@ -9,6 +9,8 @@ from typing import NamedTuple
 from ..errors import MachineFault, Rejection
 
 LINK, SUBMODULE, ABSENT = "120000", "160000", "000000"
+# What the files of one PR may hold, before and after together.
+CHANGE_LIMIT = 32 << 20
 
 
 class Entry(NamedTuple):
@@ -26,6 +28,8 @@ class Git:
     def __init__(self, directory: Path, **variables: str) -> None:
         self.directory = directory
         self._command = ["git", f"--git-dir={directory}", "-c", f"core.attributesFile={os.devnull}"]
+        # git reads no larger file to compare it.
+        self._command += ["-c", f"core.bigFileThreshold={CHANGE_LIMIT}"]
         self._environment = {k: v for k, v in environment().items() if not k.startswith("GIT_CONFIG")} | {
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
@@ -37,6 +41,9 @@ class Git:
         done = subprocess.run(
             [*self._command, *arguments], input=stdin, capture_output=True, env=self._environment
         )
+        # Its silence would pass for an answer.
+        if done.returncode < 0:
+            raise MachineFault(f"git {arguments[0]} was killed. Check the memory, and run again.")
         if check and done.returncode:
             raise MachineFault(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
         return done.stdout

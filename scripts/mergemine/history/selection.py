@@ -7,7 +7,7 @@ from typing import Any
 from .. import ecosystems
 from ..errors import Rejection
 from ..verifier.globs import Globs
-from .change import OTHER, Change, Edit, split
+from .change import MOST_CHANGED_FILES, OTHER, Change, Edit, split
 from .git import Git, Tree
 from .pulls import Pull
 
@@ -35,6 +35,8 @@ def change_of(pull: Pull, edits: list[Edit], git: Git, recipe: dict[str, Any], u
     """A PR's change, if it has both a fix and tests. `usual` is the language of most of the repository."""
     if pull.sync:
         raise Rejection("branch_sync", pull.sync)
+    if len(edits) > MOST_CHANGED_FILES:
+        raise Rejection("too_large", f"It changes more than {MOST_CHANGED_FILES:,} files.")
     language = recipe.get("language") or ecosystems.language_of([edit.path for edit in edits]) or usual
     if not language:
         raise Rejection("unsupported_language", f"It has no code in {', '.join(ecosystems.LANGUAGES)}.")
