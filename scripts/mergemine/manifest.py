@@ -1,6 +1,8 @@
 """The result of a run: `results/manifest.json`, and the task folders that it names."""
 
 import os
+from base64 import urlsafe_b64decode
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,8 @@ from .reproduce.pins import write_pins
 FORMAT = 1
 # A PR is finished when it has all three.
 OUTPUTS = ("lists.json", "gate.json", "verdict.json")
+# Snakemake marks an output here until it has recorded the settings that made it.
+MARKS = Path(".snakemake/incomplete")
 _STEPS = {
     **dict(zip(("run_tests", "gate", "assemble"), OUTPUTS, strict=True)),
     "candidates": CANDIDATES.name,
@@ -69,6 +73,25 @@ def compile_manifest(settings: dict[str, Any]) -> dict[str, Any]:
     if "reproduction" in index:
         manifest["reproduction"] = compare(index["reproduction"], manifest)
     return manifest
+
+
+def forget_unfinished() -> None:
+    """Takes away what a kill or a full disk left unrecorded, and all that follows from it.
+
+    `--rerun-incomplete` misses a checkpoint and the jobs behind it. It would trust an output whose
+    folder is half rewritten, and never see that its settings have changed.
+    """
+    for mark in MARKS.rglob("*"):
+        # A long name is cut into folders.
+        name = "".join(mark.relative_to(MARKS).parts).replace("@", "")
+        with suppress(ValueError):
+            output = Path(urlsafe_b64decode(name).decode())
+            stale = [output] if output in (CANDIDATES, MANIFEST) else []
+            if output.name in OUTPUTS and output.is_relative_to(WORK):
+                stale = [output.with_name(later) for later in OUTPUTS[OUTPUTS.index(output.name) :]]
+            if any(path.exists() for path in stale):
+                for path in [MANIFEST, *reversed(stale)]:
+                    path.unlink(missing_ok=True)
 
 
 def last_words(folder: Path) -> str:
