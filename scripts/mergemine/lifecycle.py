@@ -19,6 +19,8 @@ from .terminal import Progress, failures, summary
 
 class Lifecycle:
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
+        # On a full disk, each line of Snakemake's log would print a traceback.
+        logging.raiseExceptions = False
         self.progress = Progress(self.report)
         # Other targets' last words. Each is told whether all jobs finished, and returns why it failed.
         self.epilogues: list[Callable[[bool], str]] = []

@@ -13,7 +13,7 @@ from .errors import BadInput, MachineFault
 from .files import digest, read_json
 from .forges.access import Access, find_access
 from .history.source import Source
-from .manifest import OUTPUTS
+from .manifest import OUTPUTS, forget_unfinished
 from .paths import CANDIDATES, EXAMPLE, EXPORTS, MANIFEST, RESULTS, WORK
 from .reproduce.origin import locate
 
@@ -148,6 +148,7 @@ class Plan:
             fcntl.flock(self._claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise BadInput("Another run is at work in this folder. Wait for it, or use another.") from None
+        forget_unfinished()
         start_run(self.settings, OUTPUTS)
         # What failed is tried again, and tasks that were deleted are put back.
         if CANDIDATES.exists() and read_json(CANDIDATES)["failed"]:
