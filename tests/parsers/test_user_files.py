@@ -158,7 +158,7 @@ def test_the_hosts_mirrors_are_found_among_other_settings(chance, tmp_path, monk
     monkeypatch.setattr(os, "environ", {"HOME": str(tmp_path)})
     url, gap = f"https://mirror.test/{text(chance, 'ab/=&é')}", chance.choice(["", " ", "\t"])
     quote = chance.choice(["", '"', "'"])
-    others = ["; registry=no", "# registry=no", "@a:registry=no", "//a.test/:_authToken=no", ""]
+    others = ["; registry=no", "# registry=no", "tag=", "@a:registry=no", "//a.test/:_authToken=no", ""]
     lines = [*some(chance, others), f"registry{gap}={gap}{quote}{url}{quote}"]
     chance.shuffle(lines)
     (tmp_path / ".npmrc").write_bytes(saved(chance, "\n".join(lines) + "\n"))
