@@ -1,6 +1,10 @@
 """Which Rust a PR gets, and where its crates come from."""
 
+from unittest.mock import Mock
+
 import pytest
+from mergemine.bootstrap.subject import Subject
+from mergemine.ecosystems.rust.units import merged_workspace
 from mergemine.ecosystems.rust.versions import wanted
 from mergemine.ecosystems.rust.workspace import Workspace
 from mergemine.history.git import Git, Tree
@@ -34,3 +38,16 @@ def test_installs_get_the_hosts_mirror(tmp_path, monkeypatch):
     monkeypatch.setenv("CARGO_HOME", str(tmp_path))
     monkeypatch.delenv("CARGO_MIRROR", raising=False)
     assert b"export CARGO_MIRROR=sparse+https://near.example/\n" in host_files("/job")["host.sh"]
+
+
+@pytest.mark.parametrize(
+    ("source", "more", "is_kept"),
+    [('branch = "b"', {}, False), ('rev = "1"', {}, True), ('branch = "b"', {"Cargo.lock": ""}, True)],
+)
+def test_a_new_git_patch_counts_only_where_it_is_pinned(tmp_path, source, more, is_kept):
+    repo = Repo(tmp_path / "repo", {"Cargo.toml": PACKAGE} | more)
+    patch = f'[patch.crates-io]\nb = {{ git = "https://forge.example/b", {source} }}\n'
+    merged = repo.commit("Patch", {"Cargo.toml": PACKAGE + patch})
+    change = Mock(base="HEAD^", merged=merged, tests=[], source=[Mock(path="src/lib.rs")])
+    space = merged_workspace(Subject(Git(repo.path / ".git"), change, None, {}, False, 1))
+    assert bool(space.manifests["Cargo.toml"]["patch"]["crates-io"]) == is_kept

@@ -10,7 +10,10 @@ from ...bootstrap.recipe import Recipe
 from . import versions
 from .dev_dependencies import ALL_DEV
 from .recipes import FEATURES, feature_option, features_of, usable_features
-from .resolving import BEFORE
+from .resolving import BEFORE, day_given
+from .skeleton import has_third_parties
+from .units import merged_workspace
+from .workspace import join
 
 if TYPE_CHECKING:
     from ...bootstrap.attempt import Attempt
@@ -30,6 +33,7 @@ _TOOLS = {
     r"no Python 3\.x interpreter found": ["python=3.11"],
 }
 _NEEDS_NEWER = re.compile(r"requires rustc 1\.|E0658|feature `edition\d+` is required|lock file version")
+_UNKNOWN_NAME = re.compile(r"E04(?:05|12|25|32|33)|E0599|configured out|cannot find macro")
 _IN_DEPENDENCY = re.compile(
     r"/vendor/|failed to run custom build command|requires rustc 1\.|failed to select"
 )
@@ -62,9 +66,19 @@ def amend(subject: Subject, attempt: Attempt) -> list[Recipe]:
         found.append(replace(recipe, dependencies=sorted({*recipe.dependencies, ALL_DEV})))
     if _IN_DEPENDENCY.search(errors):
         found.append(later)
-    elif re.search(r"E04(?:05|12|25|32|33)|E0599|configured out", errors):
+    elif _UNKNOWN_NAME.search(errors):
         found.append(_with_features(recipe, usable_features(subject)))
+        found.append(_with_features(recipe, usable_features(subject, less=frozenset())))
+    if _UNKNOWN_NAME.search(errors) and _is_resolved_by_month(subject, attempt):
+        # The PR may use a release of its own month.
+        found.append(replace(recipe, dependencies=[*kept, BEFORE + subject.date]))
     return [*found, _with_features(recipe, set())] if features_of(recipe) else found
+
+
+def _is_resolved_by_month(subject: Subject, attempt: Attempt) -> bool:
+    space = merged_workspace(subject)
+    is_dated = join(space.folder, "Cargo.lock") not in space.tree and not day_given(attempt.recipe)
+    return is_dated and has_third_parties(space.manifests)
 
 
 def _ran_what_changed(attempt: Attempt) -> bool:

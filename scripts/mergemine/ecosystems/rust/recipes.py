@@ -19,8 +19,10 @@ _FEATURE = re.compile(r'(?<!not\()feature\s*=\s*"([^"]+)"')
 _CONDITION = re.compile(r"cfg!?\(.*")
 # For other compilers, other platforms or tools.
 _NOT_FOR_TESTS = re.compile(
-    r".*(?:nightly|unstable|bench|clippy|docs|dox|rustc-dep|wasm|no[-_]std|specialization).*|dev|core|ci"
+    r".*(?:nightly|unstable|bench|clippy|docs|dox|rustc-dep|wasm|no[-_]std|specialization).*|core"
 )
+# These may switch on slow or online tests, but also what a test needs of a dependency.
+FOR_MAINTAINERS = frozenset({"dev", "ci"})
 
 
 def from_manifests(subject: Subject) -> Recipe:
@@ -43,10 +45,10 @@ def features_of(recipe: Recipe) -> set[str]:
     return {name for option in options for name in re.findall(r"[^,\s]+", option[len(FEATURES) :])}
 
 
-def usable_features(subject: Subject) -> set[str]:
+def usable_features(subject: Subject, less: frozenset[str] = FOR_MAINTAINERS) -> set[str]:
     space = merged_workspace(subject)
     names = {name for unit in units(subject) for name in feature_names(space.manifests[unit.crate.manifest])}
-    return {name for name in names if not _NOT_FOR_TESTS.fullmatch(name)} - {"default"}
+    return {name for name in names if not _NOT_FOR_TESTS.fullmatch(name)} - {"default", *less}
 
 
 def _features_in_play(subject: Subject) -> set[str]:

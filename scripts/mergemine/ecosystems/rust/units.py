@@ -14,7 +14,7 @@ from ...verifier.inside.cargo.graft import listing, tests_of
 from ...verifier.inside.cargo.syntax import decode, parse, scopes
 from ...verifier.results import Run
 from .doc_tests import Example, examples, new_examples
-from .workspace import Crate, Workspace, workspace, workspace_folder
+from .workspace import Crate, Workspace, join, workspace, workspace_folder
 
 if TYPE_CHECKING:
     from ...bootstrap.subject import Subject
@@ -36,6 +36,18 @@ class Unit:
 
 @cache
 def merged_workspace(subject: Subject) -> Workspace:
+    """Less the unpinned git patches that the PR adds: a branch moves on, and soon has a release instead."""
+    space = _workspace_of_change(subject)
+    if join(space.folder, "Cargo.lock") not in space.tree:
+        base = subject.base.text(space.root)
+        for patches in space.manifests.get(space.root, {}).get("patch", {}).values():
+            for name, source in list(patches.items()):
+                if "git" in source and source["git"] not in base and {"rev", "tag"}.isdisjoint(source):
+                    del patches[name]
+    return space
+
+
+def _workspace_of_change(subject: Subject) -> Workspace:
     folders = (workspace_folder(subject.merged, e.path) for e in subject.change.tests + subject.change.source)
     found = [folder for folder in folders if folder is not None]
     if "directory" in subject.given:
