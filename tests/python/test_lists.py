@@ -86,6 +86,14 @@ def test_bystander(capfd):
     assert [[] for _ in range(1_000_000)] and not capfd.readouterr().err
 """,
     ),
+    13: (
+        {"tests/test_13.py": "class TestOld:\n    def test_kept(self): pass\n"},
+        {
+            "src/calc/m13.py": "new = 13\n",
+            "tests/test_13.py": "import calc.m13\n"
+            "class TestNew:\n    def test_kept(self): pass\n    def test_added(self): pass\n",
+        },
+    ),
     12: (
         {"tests/test_12.py": MANY},
         {
@@ -109,7 +117,7 @@ def repo(tmp_path_factory):
 @pytest.fixture(scope="module")
 def mined(repo):
     return mine(
-        repo.path.parent / "run", repo, prs=[*range(1, 7), *range(8, 13), 99], env={"HOST_SECRET": "x"}
+        repo.path.parent / "run", repo, prs=[*range(1, 7), *range(8, 14), 99], env={"HOST_SECRET": "x"}
     )
 
 
@@ -134,6 +142,10 @@ def test_old_tests_in_a_file_that_did_not_collect_are_pass_to_pass(mined):
     assert names(mined, 2) == [["test_added"], ["test_old"]]
 
 
+def test_so_are_those_of_a_renamed_class(mined):
+    assert names(mined, 13) == [["TestNew::test_added"], ["TestNew::test_kept"]]
+
+
 def test_the_tests_after_a_crash_are_run_without_the_culprit(mined):
     assert names(mined, 5) == [["test_fixed"], ["test_old"]]
 
@@ -156,7 +168,7 @@ def test_every_other_pr_has_its_reason(mined):
         12: "renamed_tests",
         99: "unknown_pr",
     }
-    assert "12 PRs -> 9 candidates -> 9 working environments -> 5 tasks" in mined.output
+    assert "13 PRs -> 10 candidates -> 10 working environments -> 6 tasks" in mined.output
 
 
 def test_flaky_tests_are_dropped_and_recorded(repo, tmp_path):

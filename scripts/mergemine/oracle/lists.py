@@ -51,7 +51,7 @@ def derive_lists(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, 
 def compare(pre: Run, post: Run, bare: Run, deselected: list[str]) -> Lists:
     f2p, p2p, blocked = [], [], []
     passed_before, passed_on_base, cut_short = pre.passed, bare.passed, tuple(pre.cut_short)
-    moved = {_own_name(test, bare.units[test]) for test in passed_on_base if test not in post.statuses}
+    moved = {_own_name(test) for test in passed_on_base if test not in post.statuses}
     for test in sorted(post.passed.difference(deselected)):
         unit = post.units[test]
         if test in passed_before:
@@ -60,13 +60,13 @@ def compare(pre: Run, post: Run, bare: Run, deselected: list[str]) -> Lists:
             continue  # It did pass, so it proves nothing; and only a real pass is listed.
         elif test in pre.statuses or test.startswith(cut_short):
             f2p.append(test)
-        elif pre.is_broken(unit) and (test in passed_on_base or _own_name(test, unit) in moved):
+        elif pre.is_broken(unit) and (test in passed_on_base or _own_name(test) in moved):
             p2p.append(test)
             blocked.append(test)
         elif pre.is_broken(unit) or unit in pre.skipped:
             f2p.append(test)
     unseen = [test for test in f2p if test not in pre.statuses and pre.is_broken(post.units[test])]
-    gone = moved.difference(_own_name(test, unit) for test, unit in post.units.items())
+    gone = moved.difference(map(_own_name, post.statuses))
     return Lists(f2p, p2p, blocked, flaky=[], renamed=min(len(unseen), len(gone)))
 
 
@@ -80,12 +80,10 @@ def check_not_renamed(lists: Lists) -> None:
         )
 
 
-def _own_name(test: str, unit: str) -> str:
-    """A test's ID without its file. unittest names a file by its module."""
-    if "::" not in test:
-        return ".".join(test.split(".")[-2:])
-    # In Rust, the path of its module follows.
-    return test.rpartition("::")[2] if unit.endswith(".rs") else test.partition("::")[2]
+def _own_name(test: str) -> str:
+    """A test's ID without its file, module or class, any of which a PR may rename. unittest's has dots."""
+    path, bracket, parameters = test.partition("[")
+    return path.rpartition("::" if "::" in path else ".")[2] + bracket + parameters
 
 
 def without_regressions(
