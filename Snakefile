@@ -17,7 +17,7 @@ PR = f"{paths.WORK}/{{repo}}/{{pr}}"
 # In MB. As much as a test process may take, so that a cluster does not end the job first.
 TEST_MEMORY = 9000
 # Every rule runs the step of its own name.
-STEP = "{PYTHON:q} -P -m mergemine.steps.{rule} {output:q} {params.settings:q} 2> {log:q}"
+STEP = "exec {PYTHON:q} -P -m mergemine.steps.{rule} {output:q} {params.settings:q} 2> {log:q}"
 
 
 wildcard_constraints:

@@ -3,17 +3,26 @@
 import ctypes
 import os
 import resource
+import signal
 import sys
 import time
 from contextlib import suppress
 
 SUFFIX = ".usage.json"
-_SET_CHILD_SUBREAPER = 36
+_SET_PARENT_DEATH_SIGNAL, _SET_CHILD_SUBREAPER = 1, 36
 
 
 def adopt_orphans(wanted: bool) -> None:
+    _prctl(_SET_CHILD_SUBREAPER, int(wanted))
+
+
+def end_with_parent() -> None:
+    _prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+
+
+def _prctl(option: int, value: int) -> None:
     if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, int(wanted), 0, 0, 0)
+        ctypes.CDLL(None).prctl(option, value, 0, 0, 0)
 
 
 class Meter:

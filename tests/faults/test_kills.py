@@ -64,7 +64,6 @@ def test_the_same_command_carries_on_after_kills(trial, tmp_path, first):
         folder = trial.prepare(tmp_path / f"{chance.random():.6f}", cold=first // CHAIN % 2 == 0)
         with no_process_left():
             for stage, seconds in sorted(chance.choices(STAGES, k=wanted), key=STAGES.index):
-                # Killed alone, the scheduler leaves its jobs at work beside those of the next run.
                 delay, send = chance.uniform(0, seconds), chance.choice([os.kill, os.killpg])
                 if not kill(trial, folder, stage, delay, send):
                     break

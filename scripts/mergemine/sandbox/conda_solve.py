@@ -1,6 +1,5 @@
 """Turns conda-forge package names into exact files and hashes."""
 
-import asyncio
 import platform
 from datetime import datetime
 from typing import Any
@@ -21,6 +20,9 @@ def conda_platform(machine: str = platform.machine()) -> str:
 
 
 def solve(specs: list[str], subdir: str, as_of: str = SNAPSHOT) -> Packages:
+    # Late, since every job loads this module and few solve.
+    import asyncio
+
     import rattler
     from rattler.exceptions import InvalidMatchSpecError, SolverError
 

@@ -12,15 +12,16 @@ from ..files import locked, read_json, to_json, write_file
 from ..history.change import Change
 from ..history.git import Git
 from ..paths import WORK, clone_of
-from ..usage import SUFFIX, Meter
+from ..usage import SUFFIX, Meter, end_with_parent
 
 
 def run(step: Callable[[Path, dict[str, Any]], Any]) -> None:
     """`python -m STEP OUTPUT SETTINGS`. A rejection is written as the output; a fault fails the job."""
     output, settings = Path(sys.argv[1]), json.loads(sys.argv[2])
+    end_with_parent()
     meter = Meter()
     try:
-        # A job of a run that was killed may still be at work in this folder.
+        # On a cluster, a job of a run that was killed may still be at work in this folder.
         folder = output.parent if WORK in output.parent.parent.parents else WORK
         with locked(WORK / f".{output.stem}" if folder == WORK else folder / ".lock"):
             try:
