@@ -149,6 +149,23 @@ class NodeTest(Project):
         )
 
 
+class Berry(Project):
+    """Yarn 4 with Plug'n'Play, and TypeScript that tsc builds."""
+
+    runner, ending = "mocha", ".js"
+    package = {  # noqa: RUF012
+        "name": "sizes",
+        "packageManager": "yarn@4.5.3",
+        "scripts": {"build": "tsc", "test": "yarn build && mocha"},
+        "devDependencies": {"mocha": "10.8.2", "typescript": "5.6.3"},
+    }
+    extra = {  # noqa: RUF012
+        "tsconfig.json": '{"include": ["src"], "compilerOptions": {"outDir": "dist", "allowJs": true}}'
+    }
+    lock = ("yarn.lock", "YARN_NPM_REGISTRY_SERVER=$(npm config get registry) npx -y @yarnpkg/cli-dist@4.5.3")
+    head = _REQUIRE % "../dist/size"
+
+
 PROJECTS = [Jest, Vitest, Mocha, NodeTest]
 
 

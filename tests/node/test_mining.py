@@ -6,15 +6,18 @@ import shutil
 from dataclasses import replace
 
 import pytest
+from mergemine.errors import Rejection
 from mergemine.files import read_folder
 from mergemine.oracle.observe import observe
 from mergemine.sandbox import choose
+from mergemine.task.evidence import Evidence, FileVersions
+from mergemine.task.leaks import check_no_leak
 from mergemine.verifier import score
 from mergemine.verifier.launch import Launch
 from mergemine.verifier.run import run_tests
 from mergemine.verifier.spec import Hidden, Spec
 from node import submissions
-from node.projects import ODD_TITLE, OTHER_FIX, PROJECTS, SNAPSHOTS
+from node.projects import ODD_TITLE, OTHER_FIX, PROJECTS, SNAPSHOTS, Berry
 from support import Repo, for_harbor, harbor_run, mine
 
 pytestmark = pytest.mark.slow
@@ -154,6 +157,22 @@ def test_a_node_that_comes_with_npm_6(tmp_path):
     mined = mine(tmp_path / "run", repo)
     assert mined.lists(1) == (["test/set.js::is set"], [])
     assert json.loads((mined.tasks[1] / "environment/recipe.json").read_text())["toolchain"] == ["nodejs=12"]
+
+
+@pytest.mark.extended
+def test_yarn_berry_and_a_build_by_tsc(tmp_path):
+    mined = mine(tmp_path / "run", Berry(tmp_path / "berry").repo)
+    assert list(map(len, mined.lists(1))) == [2, 3]
+    recipe = json.loads((mined.tasks[1] / "environment/recipe.json").read_text())
+    assert "4.5.3" in recipe["build_dependencies"][0]
+
+
+def test_the_leak_scan_reads_installed_packages(tasks):
+    run = launcher(tasks["mocha-1"])
+    installed = run(Launch("cat /workspace/repo/node_modules/mocha/lib/suite.js", 60)).stdout
+    fix = FileVersions("lib/suite.js", installed[: len(installed) // 2], installed)
+    with pytest.raises(Rejection, match=r"/opt/deps/.*mocha/lib/suite\.js"):
+        check_no_leak(Evidence([fix], [], [], [], b""), run)
 
 
 def test_a_build_cannot_leave_a_test_helper_behind(projects, tasks):

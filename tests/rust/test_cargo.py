@@ -5,8 +5,11 @@ import json
 import pytest
 from mergemine.bootstrap.workshop import Workshop
 from mergemine.ecosystems import load
+from mergemine.errors import Rejection
 from mergemine.files import read_folder
 from mergemine.sandbox import choose
+from mergemine.task.evidence import Evidence, FileVersions
+from mergemine.task.leaks import check_no_leak
 from mergemine.verifier.launch import Launch
 from rust import crate
 from support import for_harbor, grade, harbor_run, mine
@@ -70,6 +73,14 @@ printf '[dev-dependencies]\\nitoa = "1"\\n' >>Cargo.toml; cargo test --verbose -
     outcome = launcher(Launch(script, 300))
     assert (outcome.exit_code, outcome.stdout) == (0, b"")
     assert b"Fresh itoa" in outcome.log
+
+
+def test_the_leak_scan_reads_vendored_crates(mined):
+    launcher = choose("auto").open(read_folder(mined.tasks[crate.NEW_NAME] / "environment"))
+    vendored = launcher(Launch("cat /opt/deps/vendor/itoa-*/src/lib.rs", 60)).stdout
+    fix = FileVersions("src/lib.rs", vendored[: len(vendored) // 2], vendored)
+    with pytest.raises(Rejection, match=r"/opt/deps/vendor/itoa-.*/src/lib\.rs"):
+        check_no_leak(Evidence([fix], [], [], [], b""), launcher)
 
 
 def test_a_crash_and_a_hang_are_left_out_and_later_tests_still_run(mined):
