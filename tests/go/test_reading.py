@@ -110,10 +110,10 @@ def test_a_new_test_function_is_told_from_a_changed_one():
 
 def test_only_tests_that_nothing_selects_or_names_are_pruned():
     kept = (
-        "// TestOther is named only here.\nvar fixture = `\nfunc TestQuoted(t *testing.T) {}`\n"
-        "func TestMain(m *testing.M) {}\nfunc TestCalled(t *testing.T) {}\n"
-        "func TestRun(t *testing.T) { TestCalled(t) }\n"
-    ).encode()
+        b"// TestOther is named only here.\nvar fixture = `\nfunc TestQuoted(t *testing.T) {}`\n"
+        b"func TestMain(m *testing.M) {}\nfunc TestCalled(t *testing.T) {}\n"
+        b"func TestRun(t *testing.T) { TestCalled(t) }\n"
+    )
     other = b"func TestOther(t *testing.T) {}\n"
     assert pruned([kept, other], "^(TestRun)$") == [kept, b"func _(t *testing.T) {}\n"]
     starts_itself = [other, b'var flag = "-test.run=Oth"']
