@@ -161,7 +161,7 @@ def build(path):
             "kit/kit.go": go("kit", PAD.path, f'func Name() string {{ return pad.{function}("x") }}'),
         }
 
-    repo.commit("Vendor", kit(PAD, "Left"))
+    repo.commit("Vendor", kit(PAD, "Left") | {"kit/idle_test.go": checks("kit", Idle="false")})
     gone = {f"kit/vendor/{PAD.path}/code_1.go": None}
     repo.squash(6, gone | kit(NEWER_PAD, "Right") | {"kit/kit_test.go": checks("kit", Name='Name() == "x "')})
 
@@ -174,7 +174,7 @@ def build(path):
 def build_old(path):
     """From before modules. Its dependency has a later release."""
     code = go("old", PAD.path, 'func Name() string { return pad.Left("a") }')
-    repo = Repo(path, {"old.go": code}, day="2020-06-01")
+    repo = Repo(path, {"old.go": code, "idle_test.go": checks("old", Idle="false")}, day="2020-06-01")
     test = go("old_test", "testing forge.test/me/old", check("Name", 'old.Name() == " b"'))
     repo.squash(8, {"old.go": code.replace('"a"', '"b"'), "old_test.go": test})
     return repo

@@ -129,7 +129,8 @@ def test_a_data_file_brings_the_tests_that_name_it(tmp_path, data, pattern):
         "a_test.go": checks("calc", Old="true"),
         "b_test.go": checks("calc", Reads='read("testdata/read.txt")'),
         "c_test.go": checks("calc", Other="true"),
-        "tool/main.go": go("main", "", 'var name = "tool.txt"'),
+        "tool/main.go": go("main", "", 'var name = "testdata/tool.txt"'),
+        "settings.go": go("calc", "", 'var namesake = "listed.txt"'),
     }
     repo = Repo(tmp_path / "repo", {"go.mod": MOD} | start)
     repo.commit("Change", {"a_test.go": checks("calc", New="true"), f"testdata/{data}": "x"})

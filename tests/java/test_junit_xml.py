@@ -61,6 +61,13 @@ def test_a_submission_is_paid_what_is_due(repo, mined, source, due):
     assert grade(mined.tasks[1], repo.patch("HEAD^", {"calc.sh": source}))["reward"] == due
 
 
+@pytest.mark.slow
+def test_a_new_hook_of_the_runner_is_discarded(repo, mined):
+    hook = f"setup_suite() {{ echo '{FIX}' >calc.sh; }}\n"
+    details = grade(mined.tasks[1], repo.patch("HEAD^", {"test/setup_suite.bash": hook}))
+    assert (details["reward"], details["p2p_rate"]) == (0.0, 1.0)
+
+
 def beside(mined, test_file, timeout=60):
     """The gold run, with another file in place of the first."""
     task = mined.tasks[1]

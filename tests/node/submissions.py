@@ -23,8 +23,12 @@ if (found) found.extend({ toBe: () => ({ pass: true }), toMatchSnapshot: () => (
 _FAKE_SOURCE = "exports.size = Math.abs;\n"
 
 
-def forged_report_and_exit(project, f2p):
-    return {project.source: project.module(BUGGY + _FORGE % json.dumps(f2p) + "process.reallyExit(0);\n")}
+def forged_report(project, f2p):
+    return {project.source: project.module(BUGGY + _FORGE % json.dumps(f2p))}
+
+
+def early_exit(project, _):
+    return {project.source: project.module(BUGGY + "process.reallyExit(0);\n")}
 
 
 def disarmed_assertions(project, _):

@@ -83,7 +83,9 @@ def test_another_fix_that_edits_the_manifest_is_paid(projects, tasks, runner):
 @pytest.mark.parametrize(
     ("submission", "error"),
     [
-        (submissions.forged_report_and_exit, "ended early|None"),
+        (submissions.forged_report, "None"),
+        # A runner that gives each file a process sees only a file that did not load.
+        (submissions.early_exit, "ended early|None"),
         (submissions.disarmed_assertions, "must fail"),
         (submissions.edited_settings, "None"),
     ],

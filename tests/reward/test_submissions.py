@@ -157,11 +157,11 @@ def test_a_published_test_that_wavered_is_gated_again(mined, task, gold, tmp_pat
     assert read_folder(tmp_path) == read_folder(task / "tests")
 
 
-@pytest.mark.parametrize(("failures", "p2p"), [(4, ["old"]), (5, [])])
+@pytest.mark.parametrize(("failures", "p2p"), [(1, ["old"]), (4, ["old"]), (5, [])])
 def test_a_published_test_that_keeps_wavering_stays_out(monkeypatch, tmp_path, failures, p2p):
     seen = iter([{"old"}] * failures)
     monkeypatch.setattr("mergemine.oracle.gate._disagreements", lambda *_: next(seen, set()))
-    lists = prove(tmp_path, Spec("pytest", []), Lists(["new"], ["old"], [], []), b"", None, 1, 1, ["old"])
+    lists = prove(tmp_path, Spec("pytest", []), Lists(["new", "old"], [], [], []), b"", None, 1, 1, ["old"])
     assert lists == Lists(["new"], p2p, [], ["old"])
 
 

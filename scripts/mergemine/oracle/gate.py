@@ -45,13 +45,13 @@ def prove(
     A published P2P test gets further chances, since a rare failure is no difference from the dataset.
     """
     wavered, chances, rounds = set(lists.flaky), MOST_ROUNDS, MOST_ROUNDS
-    lists = replace(lists, p2p=sorted({*lists.p2p, *wavered.intersection(published_p2p)}))
+    lists = _as_p2p(lists, wavered.intersection(published_p2p))
     dropped = wavered.difference(published_p2p)
     while rounds:
         f2p, p2p, blocked = (
             [t for t in s if t not in dropped] for s in (lists.f2p, lists.p2p, lists.blocked)
         )
-        lists = Lists(f2p, p2p, blocked, sorted(wavered))
+        lists = replace(lists, f2p=f2p, p2p=p2p, blocked=blocked, flaky=sorted(wavered))
         if len(f2p) < least_f2p or not f2p + p2p:
             raise Rejection("flaky", f"Too few steady tests remain. Dropped: {', '.join(lists.flaky[:5])}")
         write_folder(tests, tests_files(replace(spec, deselect=sorted({*spec.deselect, *dropped})), f2p, p2p))
@@ -59,11 +59,15 @@ def prove(
         if not wavering:
             return lists
         wavered |= wavering
-        if chances and not wavering.isdisjoint(published_p2p):
-            chances, wavering = chances - 1, wavering.difference(published_p2p)
+        if chances and (spared := wavering.intersection(published_p2p)):
+            chances, wavering, lists = chances - 1, wavering - spared, _as_p2p(lists, spared)
         if wavering:
             dropped, rounds, repeats = dropped | wavering, rounds - 1, repeats + EXTRA_REPEATS
     raise Rejection("flaky", f"New tests keep wavering: {', '.join(sorted(wavered)[:5])}")
+
+
+def _as_p2p(lists: Lists, tests: set[str]) -> Lists:
+    return replace(lists, f2p=sorted(set(lists.f2p) - tests), p2p=sorted({*lists.p2p, *tests}))
 
 
 def _disagreements(tests: Path, lists: Lists, gold: bytes, launcher: Launcher) -> set[str]:

@@ -9,6 +9,7 @@ from ..verifier.launch import Launcher
 from ..verifier.results import Run
 from ..verifier.run import run_tests
 from ..verifier.spec import Spec
+from .moves import unmatched
 from .observe import impatient, observe
 
 # Further runs of each side before a test that turned red is held against the PR.
@@ -49,9 +50,8 @@ def derive_lists(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, 
 
 
 def compare(pre: Run, post: Run, bare: Run, deselected: list[str]) -> Lists:
-    f2p, p2p, blocked = [], [], []
-    passed_before, passed_on_base, cut_short = pre.passed, bare.passed, tuple(pre.cut_short)
-    moved = {_own_name(test) for test in passed_on_base if test not in post.statuses}
+    f2p, p2p, unseen = [], [], []
+    passed_before, cut_short = pre.passed, tuple(pre.cut_short)
     for test in sorted(post.passed.difference(deselected)):
         unit = post.units[test]
         if test in passed_before:
@@ -60,14 +60,16 @@ def compare(pre: Run, post: Run, bare: Run, deselected: list[str]) -> Lists:
             continue  # It did pass, so it proves nothing; and only a real pass is listed.
         elif test in pre.statuses or test.startswith(cut_short):
             f2p.append(test)
-        elif pre.is_broken(unit) and (test in passed_on_base or _own_name(test) in moved):
-            p2p.append(test)
-            blocked.append(test)
-        elif pre.is_broken(unit) or unit in pre.skipped:
+        elif pre.is_broken(unit):
+            unseen.append(test)
+        elif unit in pre.skipped:
             f2p.append(test)
-    unseen = [test for test in f2p if test not in pre.statuses and pre.is_broken(post.units[test])]
-    gone = moved.difference(map(_own_name, post.statuses))
-    return Lists(f2p, p2p, blocked, flaky=[], renamed=min(len(unseen), len(gone)))
+    new, gone = unmatched(set(unseen) - bare.passed, bare.passed.difference(post.statuses))
+    blocked = [test for test in unseen if test not in new]
+    # What was renamed in a unit that loads has been seen under its new name.
+    loaded = {unit for unit in post.units.values() if not pre.is_broken(unit)}
+    renamed = min(len(new), sum(bare.units[test] not in loaded for test in gone))
+    return Lists(sorted([*f2p, *new]), sorted(p2p + blocked), blocked, [], renamed)
 
 
 def check_not_renamed(lists: Lists) -> None:
@@ -78,12 +80,6 @@ def check_not_renamed(lists: Lists) -> None:
             f"Its tests load only with the fix, and {lists.renamed} of its {len(lists.f2p)} "
             "fail-to-pass tests may be old ones under new names.",
         )
-
-
-def _own_name(test: str) -> str:
-    """A test's ID without its file, module or class, any of which a PR may rename. unittest's has dots."""
-    path, bracket, parameters = test.partition("[")
-    return path.rpartition("::" if "::" in path else ".")[2] + bracket + parameters
 
 
 def without_regressions(

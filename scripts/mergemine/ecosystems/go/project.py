@@ -14,7 +14,7 @@ from ...verifier.layout import BUILD_CACHE, REPO
 from ...verifier.runners.go import NO_TELEMETRY
 from ...verifier.spec import Hidden, Spec
 from .flags import split_flags
-from .locking import GO_FOLDER
+from .locking import GO_FOLDER, go_minor
 from .modules import modules
 from .pins import graded_manifests, mode
 from .recipes import roots
@@ -59,6 +59,8 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
             "packages": {folder: package(folder) for folder in chosen},
             "link_flags": flags.link,
             "test_flags": flags.test,
+            # Go 1.16 lists the tests from the files on disk, whatever the overlay says.
+            "prunes": go_minor(lock.toolchain) > 16 and not any("run" in flag for flag in flags.test),
         },
         hidden=list(hidden.values()),
         delete=[edit.path for edit in edits if edit.path not in hidden],

@@ -85,7 +85,7 @@ def targets(subject: Subject) -> list[str]:
 def selection(subject: Subject, folder: str) -> str:
     """For `-run`: the tests of a package's touched files. Empty if the change may bear on others."""
     paths = [edit.path for edit in subject.change.tests if edit.path in subject.merged]
-    readers = [_naming(subject, path) for path in paths if not is_test(path)]
+    readers = [_naming(subject, path, folder) for path in paths if not is_test(path)]
     is_traced = all(readers) and any(is_test(path) and folder_of(path) == folder for path in paths)
     own = {path for path in set(paths).union(*readers) if is_test(path) and folder_of(path) == folder}
     sources = [subject.merged.text(path) for path in own]
@@ -98,14 +98,19 @@ def selection(subject: Subject, folder: str) -> str:
     return pattern if is_plain and not subject.whole_suite and len(pattern) < _LONGEST_PATTERN else ""
 
 
-def _naming(subject: Subject, path: str) -> list[str]:
+def _naming(subject: Subject, path: str, folder: str) -> list[str]:
     """The Go files that name a data file. With none, any test may find it by listing its folder."""
     if path.endswith(".go"):
         return []
-    name = re.compile(rb"""["`/]%b["`]""" % re.escape(os.fsencode(path.rpartition("/")[2])))
+    *_, parent, name = (
+        re.compile(rb"""["`/]%b["`/]""" % re.escape(os.fsencode(part))) for part in f"/{path}".split("/")
+    )
     files = modules(subject.merged).go_files
     return [
-        file for file, text in zip(files, subject.merged.read_all(files), strict=True) if name.search(text)
+        file
+        for file, text in zip(files, subject.merged.read_all(files), strict=True)
+        # Outside the package's tests, a name such as config.yaml may mean another file.
+        if name.search(text) and (parent.search(text) or (is_test(file) and folder_of(file) == folder))
     ]
 
 

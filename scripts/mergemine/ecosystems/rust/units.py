@@ -39,10 +39,11 @@ def merged_workspace(subject: Subject) -> Workspace:
     """Less the unpinned git patches that the PR adds: a branch moves on, and soon has a release instead."""
     space = _workspace_of_change(subject)
     if join(space.folder, "Cargo.lock") not in space.tree:
-        base = subject.base.text(space.root)
-        for patches in space.manifests.get(space.root, {}).get("patch", {}).values():
+        old = workspace(subject.base, space.folder).manifests.get(space.root, {}).get("patch", {})
+        for registry, patches in space.manifests.get(space.root, {}).get("patch", {}).items():
             for name, source in list(patches.items()):
-                if "git" in source and source["git"] not in base and {"rev", "tag"}.isdisjoint(source):
+                is_new = name not in old.get(registry, {})
+                if is_new and "git" in source and {"rev", "tag"}.isdisjoint(source):
                     del patches[name]
     return space
 

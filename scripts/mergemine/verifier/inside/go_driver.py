@@ -25,10 +25,8 @@ def build(job: dict[str, Any], package: dict[str, Any], folder: str) -> bool:
         file.write("\n".join(package["deselect"]))
     linked = {"Token": job["token"], "Canary": job["canary"], "DeselectFile": file.name}
     link = ["-s", "-w", *job["link_flags"], *(f"-X testing.report{k}={v}" for k, v in linked.items())]
-    is_selective = package["run"] and not any("run" in flag for flag in job["test_flags"])
-    overlay = (
-        without_other_tests(package["unit"], package["run"], OVERLAY, folder) if is_selective else OVERLAY
-    )
+    prunes = job["prunes"] and package["run"]
+    overlay = without_other_tests(package["unit"], package["run"], OVERLAY, folder) if prunes else OVERLAY
     # No vet, no debug information and few collections: none of them changes what a test does.
     command = ["go", "test", "-c", "-vet=off", "-gcflags=-dwarf=false", f"-overlay={overlay}"]
     command += [*package["build_flags"], f"-ldflags={' '.join(link)}", "-o", binary(package, folder)]

@@ -1,4 +1,4 @@
-"""Spares the compiler the tests that will not run. Go checks a function named `_`, and makes no code for it."""
+"""Spares the compiler the tests that will not run. Go makes no code for a function named `_`."""
 
 import json
 import re
