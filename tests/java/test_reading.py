@@ -8,10 +8,13 @@ from mergemine.bootstrap.subject import Subject
 from mergemine.ecosystems.java import Language
 from mergemine.ecosystems.java.inside.maven import settings
 from mergemine.ecosystems.java.poms import essence
+from mergemine.ecosystems.java.recipes import _JDKS, MAVEN
 from mergemine.ecosystems.java.test_files import targets
 from mergemine.errors import Rejection
 from mergemine.history.change import Change, list_edits, split
 from mergemine.history.git import Git
+from mergemine.sandbox.apart import apart
+from mergemine.sandbox.conda_solve import conda_platform, solve
 from mergemine.sandbox.host_maven import maven_settings
 from mergemine.verifier.globs import Globs
 from support import Repo
@@ -65,6 +68,13 @@ def test_the_jdk_suits_the_project_and_its_day(tmp_path, level, files, day, jdk)
     level = f"<properties><maven.compiler.source>{level}</maven.compiler.source></properties>"
     found = subject(tmp_path, {f"{TESTS}/Helper.java": ""}, {**START, **files, "pom.xml": pom(level)}, day)
     assert Language().recipe(found).toolchain[0] == f"openjdk={jdk}"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("jdk", [min(_JDKS), max(_JDKS)])
+def test_our_maven_installs_beside_the_oldest_and_the_newest_jdk(jdk):
+    packages = apart(solve, [f"openjdk={jdk}", MAVEN], conda_platform())
+    assert any(f"/openjdk-{jdk}." in package["file"] for package in packages)
 
 
 def test_another_build_tool_is_refused_with_the_way_out(tmp_path):

@@ -22,7 +22,8 @@ _JDKS = {8: "", 11: "2019-09", 17: "2022-09", 21: "2024-09", 25: "2026-09"}
 # The last of them that compiles each old language level.
 _LAST_FOR_LEVEL = {3: 8, 4: 8, 5: 8, 6: 11, 7: 17}
 # No newer than need be: Maven bundles libraries such as Gson, and could hold a later fix of theirs.
-MAVEN = "maven=3.9.6"
+# conda-forge's earlier builds refuse JDK 21.
+MAVEN = "maven=3.9.8"
 _VERSION_FILES = re.compile(
     r"\.java-version|\.sdkmanrc|\.tool-versions|\.travis\.yml|\.github/workflows/[^/]+"
 )
@@ -42,7 +43,7 @@ def from_manifests(subject: Subject) -> Recipe:
         advice = "Give other builds a recipe with `language: custom`: see docs/java.md."
         raise Rejection("unsupported_language", f"Its Java tests are in no Maven module. {advice}")
     poms = "".join(subject.merged.text(posixpath.join(folder, "pom.xml")) for folder in folders)
-    asked = re.search(r"<requireMavenVersion>\s*<version>\[?(3\.9\.(?:[7-9]|1\d))\b", poms)
+    asked = re.search(r"<requireMavenVersion>\s*<version>\[?(3\.9\.(?:9|1\d))\b", poms)
     return Recipe(
         language="java",
         directory=[*folders, ""][0],
