@@ -8,7 +8,7 @@ from support import PYPROJECT, Repo, grade, mine
 pytestmark = pytest.mark.slow
 
 OLD = "def test_old():\n    pass\n"
-MANY = "".join(f"def test_old_{n}():\n    pass\n" for n in range(11))
+MANY = "".join(f"def test_old_{n}():\n    pass\n" for n in range(51))
 WAVERS = "".join(f"def test_wavers_{n}():\n    assert os.urandom(1)[0] % 2\n" for n in range(4))
 
 

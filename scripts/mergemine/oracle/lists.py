@@ -14,8 +14,8 @@ from .observe import impatient, observe
 
 # Further runs of each side before a test that turned red is held against the PR.
 REGRESSION_CHECKS = 2
-# A fix often replaces a few tests. More than this is a rewritten suite.
-MOST_RENAMED = 10
+# A redesign may well replace a file of tests. More than this is a rewritten suite.
+MOST_RENAMED = 50
 
 
 @dataclass(frozen=True)
