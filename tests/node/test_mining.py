@@ -83,7 +83,8 @@ def test_another_fix_that_edits_the_manifest_is_paid(projects, tasks, runner):
 @pytest.mark.parametrize(
     ("submission", "error"),
     [
-        (submissions.forged_report, "None"),
+        # vitest's worker dies of a stray line on its own channel.
+        (submissions.forged_report, "ended early|None"),
         # A runner that gives each file a process sees only a file that did not load.
         (submissions.early_exit, "ended early|None"),
         (submissions.disarmed_assertions, "must fail"),
