@@ -84,18 +84,26 @@ def targets(subject: Subject) -> list[str]:
 
 def selection(subject: Subject, folder: str) -> str:
     """For `-run`: the tests of a package's touched files. Empty if the change may bear on others."""
-    paths = [edit.path for edit in subject.change.tests if edit.path in subject.merged]
-    readers = [_naming(subject, path, folder) for path in paths if not is_test(path)]
-    is_traced = all(readers) and any(is_test(path) and folder_of(path) == folder for path in paths)
-    own = {path for path in set(paths).union(*readers) if is_test(path) and folder_of(path) == folder}
+    changed = [edit.path for edit in subject.change.tests]
+    touched = [path for path in changed if _is_test_in(folder, path)]
+    own = {path for path in touched if path in subject.merged}
+    if subject.whole_suite or not own:
+        return ""
+    for data in (path for path in changed if path in subject.merged and not is_test(path)):
+        if not (readers := _naming(subject, data, folder)):
+            return ""
+        own.update(path for path in readers if _is_test_in(folder, path))
     sources = [subject.merged.text(path) for path in own]
     names = [test_functions(source) for source in sources]
-    is_plain = is_traced and all(names) and not any(map(_SUITE.search, sources))
+    is_plain = all(names) and not any(map(_SUITE.search, sources))
     # The bare base runs the old names, which shows what was renamed.
-    touched = [e.path for e in subject.change.tests if is_test(e.path) and folder_of(e.path) == folder]
-    old = [test_functions(subject.base.text(path)) for path in touched]
-    pattern = f"^({'|'.join(sorted({name for found in names + old for name in found}))})$"
-    return pattern if is_plain and not subject.whole_suite and len(pattern) < _LONGEST_PATTERN else ""
+    names += [test_functions(subject.base.text(path)) for path in touched]
+    pattern = f"^({'|'.join(sorted({name for found in names for name in found}))})$"
+    return pattern if is_plain and len(pattern) < _LONGEST_PATTERN else ""
+
+
+def _is_test_in(folder: str, path: str) -> bool:
+    return is_test(path) and folder_of(path) == folder
 
 
 def _naming(subject: Subject, path: str, folder: str) -> list[str]:
@@ -110,7 +118,7 @@ def _naming(subject: Subject, path: str, folder: str) -> list[str]:
         file
         for file, text in zip(files, subject.merged.read_all(files), strict=True)
         # Outside the package's tests, a name such as config.yaml may mean another file.
-        if name.search(text) and (parent.search(text) or (is_test(file) and folder_of(file) == folder))
+        if name.search(text) and (parent.search(text) or _is_test_in(folder, file))
     ]
 
 
