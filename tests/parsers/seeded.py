@@ -3,7 +3,10 @@
 import functools
 import inspect
 import random
+from types import SimpleNamespace
 
+from mergemine.bootstrap.subject import Subject
+from mergemine.history.change import Edit
 from mergemine.history.git import Entry, Tree
 
 AWKWARD = "ab1 é\"'\\#/*(){}[]<>;:=,&|-+@"
@@ -65,3 +68,22 @@ def tree(files):
     found.entries = {path: Entry("100644", str(hash(data))) for path, data in contents.items()}
     found.read_all = lambda paths: [contents.get(path, b"") for path in paths]
     return found
+
+
+def subject(files, tests=(), source=(), before=None):
+    """A PR of 2024 that ends with `files`, having edited the paths in `tests` and `source`."""
+    tests, source = ([Edit(path, "100644", "100644", "", "") for path in paths] for paths in (tests, source))
+    change = SimpleNamespace(
+        tests=tests, source=source, other=[], inline=[], merged_at="2024-03-01", test_paths=["**/test*/**"]
+    )
+    found = Subject(None, change, SimpleNamespace(platform="linux-64"), {}, False, 60)
+    found.base, found.merged = tree(files | (before or {})), tree(files)
+    return found
+
+
+def listed(chance, items, comment="//"):
+    """What stands between brackets: on one line, or an item to a line among comments."""
+    if chance.random() < 0.4:
+        return chance.choice([", ", ",", " ,  "]).join(items)
+    ends = ["\n", "\n\n", f"  {comment} it's (a, b]\n", f"\n  {comment} {text(chance, 'ab ,:()')}\n"]
+    return chance.choice(ends) + "".join(f"  {item},{chance.choice(ends)}" for item in items)

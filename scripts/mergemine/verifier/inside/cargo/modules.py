@@ -35,8 +35,11 @@ def declared(parent: Module, text: str, paths: Collection[str] = ()) -> Iterator
             is_test = outer.is_test or item.is_test or only_in_tests(scope.attributes)
             inner = Module("", "", is_test, (*outer.attributes, *item.attributes))
             named = _PATH.findall(" ".join(item.attributes))
+            # Where a `path` attribute starts.
+            start = posixpath.dirname(parent.path) if scope is source.root else outer.folder
             if item.is_scope:
-                queue.append((item, inner._replace(folder=_join(outer.folder, [*named, item.name][0]))))
+                folder = _join(start, named[0]) if named else _join(outer.folder, item.name)
+                queue.append((item, inner._replace(folder=folder)))
                 continue
             names = [item.name] if item.kind == "mod" else []
             if item.kind == "call":
@@ -47,9 +50,7 @@ def declared(parent: Module, text: str, paths: Collection[str] = ()) -> Iterator
                     )
             for name in names:
                 for given in named:
-                    path = _join(
-                        posixpath.dirname(parent.path) if scope is source.root else outer.folder, given
-                    )
+                    path = _join(start, given)
                     yield inner._replace(path=path, folder=posixpath.dirname(path))
                 if not any(attribute.startswith("path=") for attribute in item.attributes):
                     folder = _join(outer.folder, name)
