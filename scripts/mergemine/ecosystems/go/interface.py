@@ -16,7 +16,7 @@ from .manifests import Manifest
 from .modules import folder_of
 from .usage import Usage, usage
 
-_PACKAGE = re.compile(rb"^package +(\w+)", re.MULTILINE)
+_PACKAGE = re.compile(rb"^(?:\xef\xbb\xbf)?package +(\w+)", re.MULTILINE)
 
 
 def needs(evidence: Evidence) -> list[Need]:

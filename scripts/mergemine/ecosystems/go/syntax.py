@@ -34,7 +34,7 @@ def field(node: Node, name: str) -> str:
 
 
 def one_line(code: str) -> str:
-    plain = " ".join(re.sub(r"(?:^|\s)//.*|/\*.*?\*/", "", code).split())
+    plain = " ".join(re.sub(r"(?:^|(?<=[\s(,]))//.*|/\*[\s\S]*?\*/", "", code).split())
     return plain.replace("( ", "(").replace(", )", ")")
 
 

@@ -17,6 +17,7 @@ _MEMBERS = {
     "annotation_type_element_declaration": "element",
     "enum_constant": "constant",
 }
+_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*+")|//.*|/\*[\s\S]*?\*/')
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "s": " ", "\n": ""}
 
 
@@ -48,7 +49,9 @@ def parse(source: bytes) -> Node:
 
 
 def text(node: Node | None) -> str:
-    return " ".join((node.text or b"").decode(errors="replace").split()) if node else ""
+    """On one line, with no comments."""
+    code = (node.text or b"").decode(errors="replace") if node else ""
+    return " ".join(_STRING_OR_COMMENT.sub(lambda match: match[1] or " ", code).split())
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -153,7 +156,7 @@ def _terms(node: Node) -> list[Node]:
 
 
 def _value(literal: Node) -> str:
-    raw = (literal.text or b"").decode(errors="replace")
+    raw = (literal.text or b"").decode(errors="replace").replace("\r\n", "\n")
     body = raw[3:-3] if raw.startswith('"""') else raw[1:-1]
     return re.sub(
         r"(?s)\\u+([0-9a-fA-F]{4})|\\(.)|%n",

@@ -31,7 +31,8 @@ _ASSIGNED = re.compile(r"(?:module\.)?exports\.([\w$]+)|([\w$]+)\.(?:prototype\.
 _SEARCHES = re.compile(r"toThrow|toMatch|toContain|[mM]atch|throws?|rejects|include|contain|Containing")
 # Half of a surrogate pair is no character, and stays as it was written.
 _CODE_POINT = re.compile(r"(?i)\\[ux]\{?(?!0?d[89a-f]..\}?$)([0-9a-f]{2,5})\}?")
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
+_STRING_OR_COMMENT = re.compile(r"""((["'`])(?:\\.|[^\\\n])*?\2)|//.*|/\*[\s\S]*?\*/""")
 
 
 class Definition(NamedTuple):
@@ -76,7 +77,7 @@ class Source:
                 if parent.type != "member_expression" or is_assigned:
                     self.keys.add(name)
         elif node.type in ("call_expression", "new_expression") and (given := _field(node, "arguments")):
-            self.calls[_text(node.named_children[0]).rpartition(".")[2]].add(given.named_child_count)
+            self.calls[_text(node.named_children[0]).rpartition(".")[2]].add(len(_items(given)))
         elif node.type in ("string", "template_string", "regex_pattern") and parent:
             call = next((n for n in _ancestors(node) if n.type == "call_expression"), None)
             callee = _text(_field(call, "function")).rpartition(".")[2] if call else ""
@@ -113,7 +114,7 @@ class Source:
             target = _text(_field(node, "left"))
             if target in ("module.exports", "exports"):
                 yield from self._define(value)
-                for member in value.named_children if value.type == "object" else []:
+                for member in _items(value) if value.type == "object" else []:
                     yield (name := _text(_field(member, "key") or _field(member, "name") or member))
                     if member.type != "shorthand_property_identifier":
                         self._add(name, "export", _field(member, "value") or member)
@@ -134,14 +135,12 @@ class Source:
             start = _field(node, "type_parameters") or parameters
             end = _field(node, "return_type") or parameters
             text = (node.text or b"")[start.start_byte - node.start_byte : end.end_byte - node.start_byte]
-            words = " ".join(
-                re.sub(r"/\*.*?\*/|//[^\n]*", "", text.decode(errors="replace"), flags=re.S).split()
-            )
+            words = " ".join(_STRING_OR_COMMENT.sub(r"\1", text.decode(errors="replace")).split())
             prefix = "".join(
                 f"{c.type} " for c in node.children if c.type in ("static", "async", "get", "set")
             )
             signature = prefix + name.rpartition(".")[2] + (words if words[:1] in "(<" else f"({words})")
-            count = max(1, parameters.named_child_count) if words != "()" and words[:2] != "()" else 0
+            count = len(_items(parameters)) if parameters.type == "formal_parameters" else 1
         self.definitions.setdefault(name, Definition(kind, signature, count, False))
         for member in body.named_children if body and body.type == "class_body" else []:
             if member.type in _KINDS:
@@ -152,6 +151,10 @@ class Source:
 
 def _field(node: Node, name: str) -> Node | None:
     return node.child_by_field_name(name)
+
+
+def _items(node: Node) -> list[Node]:
+    return [child for child in node.named_children if child.type != "comment"]
 
 
 def _text(node: Node | None) -> str:
@@ -174,7 +177,7 @@ def _literal(node: Node) -> str:
     """The text that a string stands for, with `{name}` for each value in it."""
     parts = []
     for child in node.named_children:
-        text = _text(child)
+        text = _text(child).replace("\r\n", "\n")
         if child.type == "template_substitution":
             text = "{" + [*re.findall(r"[A-Za-z_]\w*", text), "value"][0] + "}"
         elif child.type == "escape_sequence" and len(text) == 2:

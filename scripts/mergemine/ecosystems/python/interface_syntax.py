@@ -93,7 +93,8 @@ def string_value(node: Node) -> str:
                 name = re.fullmatch(r"(?:\w+\.)*(\w+)", field(child, "expression"))
                 pieces.append(f"{{{name[1] if name else 'value'}{field(child, 'type_conversion')}}}")
             elif child.type == "string_content":
-                piece = text(child).replace("{{", "{").replace("}}", "}") if "f" in prefix else text(child)
+                piece = text(child).replace("\r\n", "\n")
+                piece = piece.replace("{{", "{").replace("}}", "}") if "f" in prefix else piece
                 pieces.append(piece if "r" in prefix else _ESCAPE.sub(_unescape, piece))
     return "".join(pieces)
 

@@ -19,6 +19,7 @@ _KINDS = {
     "enum_variant": "variant",
 }
 _DERIVE = re.compile(r"\bderive\(([^()]*)\)")
+_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*+")|//.*|/\*[\s\S]*?\*/')
 _ESCAPES = {"n": "\n", "t": "\t", "r": "", "0": "\0"}
 
 
@@ -59,7 +60,7 @@ def literals(code: bytes) -> list[str]:
     found = []
     for node in _descendants(_PARSER.parse(code).root_node):
         if node.type.endswith("string_literal"):
-            raw = (node.text or b"").decode(errors="replace")
+            raw = (node.text or b"").decode(errors="replace").replace("\r\n", "\n")
             inner = raw[raw.find('"') + 1 : raw.rfind('"')]
             found.append(inner if node.type.startswith("raw") else re.sub(r"\\(\n\s*|.)", _unescape, inner))
     return found
@@ -136,9 +137,8 @@ def _signature(node: Node, body: Node | None, attributes: str) -> str:
     positional = body and (body.type == "ordered_field_declaration_list" or node.type == "enum_variant")
     if cut := (None if positional else body) or node.child_by_field_name("value"):
         text = text[: cut.start_byte - node.start_byte]
-    plain = re.sub(r"//.*", "", text.decode(errors="replace"))
     gates = "".join(f"{gate} " for gate in re.findall(r"#\[cfg\(.*?\)\]", attributes))
-    return gates + re.sub(r"(?<=\() |,? (?=\))", "", " ".join(plain.split())).rstrip(" ;=,")
+    return gates + re.sub(r"(?<=\() |,? (?=\))", "", _one_line(text)).rstrip(" ;=,")
 
 
 def _last_name(type_: str) -> str:
@@ -153,4 +153,9 @@ def _descendants(node: Node) -> Iterator[Node]:
 
 
 def _text(node: Node | None) -> str:
-    return " ".join((node.text or b"").decode(errors="replace").split()) if node else ""
+    return _one_line(node.text or b"") if node else ""
+
+
+def _one_line(code: bytes) -> str:
+    plain = _STRING_OR_COMMENT.sub(lambda match: match[1] or " ", code.decode(errors="replace"))
+    return " ".join(plain.split())
