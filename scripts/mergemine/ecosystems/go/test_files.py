@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ...history.change import Edit
@@ -27,8 +28,11 @@ _HELPER = re.compile(
 )
 # Any other may be a library for its users' tests.
 _NEVER_SHIPPED = re.compile(r"tests?|e2e|(?:.*/)?(?:internal/.*|_?fixtures?)")
-# gofmt starts each declaration, and nothing else, in the first column.
-_DECLARATION = re.compile(r"^(?=(?:func|type|var|const|import)\b|//)", re.MULTILINE)
+# Outside comments and strings, gofmt starts each declaration, and nothing else, in the first column.
+_TOKEN = re.compile(
+    r"""//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|`[^`]*`"""
+    r"|\n(?P<declaration>func|type|var|const|import)\b"
+)
 _TEST_FUNCTION = re.compile(r"func +(?!TestMain\b)((?:Test|Fuzz|Example)(?![a-z])\w*)\(")
 # A method of a suite, which a test function in any file may run.
 _SUITE = re.compile(r"^func \(.*\) Test", re.MULTILINE)
@@ -139,5 +143,7 @@ def changed_tests(subject: Subject, run: Run) -> set[str]:
 
 
 def test_functions(source: str) -> dict[str, str]:
-    declarations = _DECLARATION.split(source)
+    starts = [token.start("declaration") for token in _TOKEN.finditer(source) if token["declaration"]]
+    # A comment in the first column is about the next declaration.
+    declarations = (re.sub(r"\n//.*", "", source[a:b]) for a, b in pairwise([0, *starts, len(source)]))
     return {found[1]: text.strip() for text in declarations if (found := _TEST_FUNCTION.match(text))}

@@ -21,9 +21,8 @@ _FOLDERS = [
     *(f"**/src/{name}/**" for name in ("test", "tests", "test-*", "it", "*-test", "*Test", "testFixtures")),
     *("test/**", "tests/**", "src-test/**"),
 ]
-_TEST_METHOD = re.compile(
-    rb"@(?:\w*Test|TestFactory|TestTemplate)\b[^{;]*?(\w+)\s*\([^{;]*\{|void\s+(test\w*)"
-)
+_TEST_METHOD = re.compile(rb"@[\w.]*Test(?:Factory|Template)?\b[^{;]*?(\w+)\s*\([^{;]*\{|void\s+(test\w*)")
+_WITH_ARGUMENTS = re.compile(rb'(@[\w.]+)\((?:"(?:\\.|[^"\\])*+"|[^"()])*+\)')
 _METHOD = re.compile(r"\b(?:void|Dynamic\w+>?)\s+(\w+)\s*\(")
 
 
@@ -32,7 +31,7 @@ def test_paths(edits: list[Edit], merged: Tree) -> list[str]:
 
 
 def adds_test_function(before: bytes, after: bytes) -> bool:
-    old, new = _TEST_METHOD.findall(before), _TEST_METHOD.findall(after)
+    old, new = (_TEST_METHOD.findall(_WITH_ARGUMENTS.sub(rb"\1", side)) for side in (before, after))
     return len(new) > len(old) or not set(new) <= set(old)
 
 
@@ -111,7 +110,8 @@ def _methods(source: str) -> set[tuple[str, str]]:
         line = source[source.rfind("\n", 0, match.start()) + 1 :].partition("\n")[0].rstrip()
         indent = line[: len(line) - len(line.lstrip())]
         if match.start() >= start:
-            end = source.find("\n" if line.endswith(("}", ";")) else f"\n{indent}}}", match.end())
+            is_one_line = re.search(r"[};]\s*(?://.*)?$", line)
+            end = source.find("\n" if is_one_line else f"\n{indent}}}", match.end())
             end = end if end > 0 else len(source)
             text = source[start : match.start()]
             found.add(

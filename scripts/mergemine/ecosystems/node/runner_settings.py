@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+from codecs import BOM_UTF8
 
 from ...history.git import Tree
 from ...verifier.globs import Globs, literal
@@ -20,11 +21,12 @@ CONFIGURATION = [
 _CONFIGURATION = Globs([*CONFIGURATION, "!**/node_modules/**"])
 # A setting that loads code before the tests, and its value.
 _LOADS = re.compile(
-    r"\b(?:setupFiles\w*|globalSetup|globalTeardown|testEnvironment|environment"
+    r"(?:(?<!\S)-r|\b(?:setupFiles\w*|globalSetup|globalTeardown|testEnvironment|environment"
     r"|snapshot(?:Serializers|Resolver)|resolver|transform"
-    r"|preset|presets|plugins|testRunner|runner|require|file|import|loader|extends)"
-    r"[\"']?\s*[:= ]\s*(\[[^\]]{0,2000}|\{[^}]{0,2000}|(?:\s*- .*)+|[^\n,]{0,300})"
+    r"|preset|presets|plugins|testRunner|runner|require|file|import|loader|extends))"
+    r"[\"']?\s*[:= ]\s*(?:(?=([\[{][\s\S]{0,2000}))|((?:(?:\s*#.*)*+\s*- .*)+|[^\n,]{0,300}))"
 )
+_BRACKET = re.compile(r"""[][{}]|(["'])(?:\\.|[^\\\n])*?\1|//.*|/\*[\s\S]*?\*/""")
 _IMPORTS = re.compile(r"""(?:from|require\()\s*["'](\.[^"']+)""")
 _PATH = re.compile(r"[\w@.][\w@./-]*")
 
@@ -35,7 +37,7 @@ def package_keys(tree: Tree) -> dict[str, Json | None]:
     found: dict[str, Json | None] = {}
     for path, content in zip(paths, tree.read_all(paths), strict=True):
         package = read_json(tree, path)
-        is_valid = package or b"".join(content.split()) == b"{}"
+        is_valid = package or b"".join(content.removeprefix(BOM_UTF8).split()) == b"{}"
         found[path] = {key: package[key] for key in PACKAGE_KEYS if key in package} if is_valid else None
     return found
 
@@ -77,13 +79,23 @@ def stand_ins(path: str) -> list[str]:
 
 
 def _loaded_by(tree: Tree, folder: str, settings: str) -> list[str]:
-    values = " ".join(_LOADS.findall(settings)).replace("<rootDir>", ".")
+    found = (plain or _until_closed(opened) for opened, plain in _LOADS.findall(settings))
+    values = " ".join(found).replace("<rootDir>", ".")
     return [
         path
         for name in _PATH.findall(values)
         if "." in name or "/" in name
         for path in _files_named(tree, folder, name)
     ]
+
+
+def _until_closed(text: str) -> str:
+    depth = 0
+    for token in _BRACKET.finditer(text):
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if not depth:
+            return text[: token.end()]
+    return text
 
 
 def _files_named(tree: Tree, folder: str, name: str) -> list[str]:

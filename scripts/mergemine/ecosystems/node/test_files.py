@@ -34,7 +34,7 @@ _NOT_RUN = Globs(["**/*.*-d.*", "**/*.d.ts", "**/node_modules/**", "**/fixtures/
 _NAMED_AS_TEST = Globs([f"**/*.{kind}.*" for kind in _KINDS])
 _CALL = rb"(?<![\w.$])(?:it|test|specify|describe|suite)(?:\.\w+)*\s*"
 _HAS_TESTS = re.compile(_CALL + rb"[(`]")
-_TITLE = re.compile(_CALL + rb"""\(\s*(["'`])(.*?)(?<!\\)\1""")
+_TITLE = re.compile(_CALL + rb"""\(\s*(["'`])((?:\\.|[^\\\n])*?)\1""")
 
 
 def test_paths(edits: list[Edit], merged: Tree) -> list[str]:

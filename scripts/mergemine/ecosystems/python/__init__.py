@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ...task.evidence import Evidence
     from ..needs import Need
 
-_TEST_FUNCTION = re.compile(rb"^[ \t]*(?:async +)?def +(test\w*)", re.MULTILINE)
+_TEST_FUNCTION = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*(?:async +)?def +(test\w*)", re.MULTILINE)
 
 
 class Language(Ecosystem):

@@ -27,9 +27,11 @@ _FOLDERS = [
 _HOOKS = ["**/conftest.py", "**/pytest.ini", "**/.pytest.ini", "**/pytest.toml", "**/.pytest.toml"]
 _BY_FOLDER = Globs(_FOLDERS + _HOOKS)
 _BY_NAME = Globs(["test.py", *(f"**/{name}" for name in FILE_NAMES)])
-_HAS_TESTS = re.compile(rb"^[ \t]*(?:async +)?def +test|^class .*TestCase", re.MULTILINE)
+_HAS_TESTS = re.compile(rb"^(?:\xef\xbb\xbf)?(?:[ \t]*(?:async +)?def +test|class .*TestCase)", re.MULTILINE)
 _MAY_HOLD_TESTS = re.compile(r"_?test|testing|\w+_tests")
 _DEFINITION = re.compile(r"[ \t]*(?:async +)?def +(\w+)")
+# With the whole of any string that starts in it.
+_LINE = re.compile(r"""(?:#.*|("{3}|'{3})(?:\\[\s\S]|[^\\])*?\1|(["'])(?:\\.|[^\\\n])*?\2|[^\r\n])+""")
 
 
 def test_paths(edits: list[Edit], merged: Tree) -> list[str]:
@@ -123,13 +125,15 @@ def _functions(source: str) -> list[tuple[str, str]]:
     """Each function's name and text, decorators included. By indentation, so any Python's syntax will do."""
     found: list[tuple[str, str]] = []
     name, lines, depth = "", [""], -1
-    for line in [*source.splitlines(), "end"]:
+    for line in [*(match[0] for match in _LINE.finditer(source)), "end"]:
+        if line.lstrip().startswith("#"):
+            continue
         indent = len(line) - len(line.lstrip())
         if (
             name
             and line.strip()
             and indent <= depth
-            and (line.lstrip()[0].isalpha() or line.lstrip()[0] == "@")
+            and (line.lstrip()[0].isalpha() or line.lstrip()[0] in "@_")
         ):
             found.append((name, "\n".join(lines).strip()))
             name, lines = "", []

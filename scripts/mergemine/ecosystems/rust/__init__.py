@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ...task.evidence import Evidence
     from ..needs import Need
 
-_TEST_FUNCTION = re.compile(rb"#\[[\w:]*test\b[^{;]{0,400}?\bfn\s+(\w+)")
+_TEST_FUNCTION = re.compile(rb'#\[[\w:]*test\b(?>//.*|"(?:\\.|[^"\\\n])*"|[^{;]){0,400}?\bfn\s+(\w+)')
 
 
 class Language(Ecosystem):
