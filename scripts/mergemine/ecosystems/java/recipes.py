@@ -28,7 +28,8 @@ _VERSION_FILES = re.compile(
     r"\.java-version|\.sdkmanrc|\.tool-versions|\.travis\.yml|\.github/workflows/[^/]+"
 )
 _VERSION_LINE = re.compile(
-    r"(?im)^[ \t-]*(?:(?:java|jdk)(?:[-_]?versions?)?[ :=]|(?:open|oracle)jdk(?=\d))(.*(?:\n *- *\S+$)*)"
+    r"(?im)^[ \t-]*(?:(?:java|jdk)(?:[-_]?versions?)?[ :=]|(?:open|oracle)jdk(?=\d))"
+    r"(.*(?:\n *- *\S+[ \t\r]*(?:#.*)?$)*)"
 )
 _NEEDS_OTHER_JDK = re.compile(
     r"class file (?:has wrong|major) version|UnsupportedClassVersion|release version \d+ not supported"

@@ -28,7 +28,9 @@ _TOOLING = re.compile(
     r"|ipdb|pip|pip-tools|pip-compile-multi|bump2?version|pyupgrade|bandit|safety|autoflake|check-manifest|uv"
     r"|pytest-(?:sugar|watch|runner|pretty|github-actions-annotate-failures)|asv|notebook|poetry|hatch"
 )
-_IMPORT = re.compile(r"""^[ \t]*(?:import|from) +(\w+)|importorskip\(\s*["'](\w+)""", re.MULTILINE)
+_IMPORT = re.compile(
+    r"""^[ \t]*import +([\w., ]+)|(?:^[ \t]*from +|importorskip\(\s*["'])(\w+)""", re.MULTILINE
+)
 # Modules whose distribution has another name, and test libraries that projects use without declaring them.
 WELL_KNOWN = {
     **{
@@ -76,7 +78,8 @@ def from_manifests(subject: Subject) -> Recipe:
         kept = set(map(name_of, wanted))
         wanted += [unpinned(line) for line in _for_tests(before) if name_of(line) not in kept]
     code = _touched_code(subject)
-    wanted += providers(subject, {a or b for a, b in _IMPORT.findall(code)}, wanted, undeclared=False)
+    imported = {name for a, b in _IMPORT.findall(code) for name in re.findall(r"(?:^|,) *(\w+)", a or b)}
+    wanted += providers(subject, imported, wanted, undeclared=False)
     uses_pytest = "pytest" in code or any(name_of(line).startswith("pytest") for line in wanted)
     minor = versions.of_its_time(subject.date, declared.requires_python, declared.tested_pythons)
     return Recipe(
@@ -132,7 +135,7 @@ def _touched_code(subject: Subject) -> str:
     for edit in subject.change.tests:
         parts = edit.path.split("/")
         paths |= {"/".join([*parts[:depth], "conftest.py"]) for depth in range(len(parts))}
-    return b"\n".join(subject.merged.read_all(sorted(paths))).decode(errors="replace")
+    return "\n".join(code.decode("utf-8-sig", "replace") for code in subject.merged.read_all(sorted(paths)))
 
 
 def _has_extension(subject: Subject) -> bool:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # In a recipe's `dependencies`: leave none out.
 ALL_DEV = "all-dev-dependencies"
-_CRATE = re.compile(r"(?<![:\w])(\w+)\s*::|(?<![\w>])::(\w+)|\b(?:use|extern\s+crate)\s+(\w+)")
+_CRATE = re.compile(r"(?<![:\w])(\w+)\s*(?=::)|(?<![\w>])::(\w+)|\b(?:use|extern\s+crate)\s+(\w+)")
 # These compile further code while the tests run.
 _COMPILERS = {"trybuild", "compiletest_rs", "macrotest", "ui_test", "skeptic"}
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 FEATURES = "--features="
 _FEATURE = re.compile(r'(?<!not\()feature\s*=\s*"([^"]+)"')
-_CONDITION = re.compile(r"cfg!?\(.*")
+_CONDITION = re.compile(r"cfg!?\((?://.*|[^\]{;])*")
 # For other compilers, other platforms or tools.
 _NOT_FOR_TESTS = re.compile(
     r".*(?:nightly|unstable|bench|clippy|docs|dox|rustc-dep|wasm|no[-_]std|specialization).*|core"
