@@ -1,4 +1,5 @@
-# Every setting, with its default. Override any with `--config name=value`.
+# Every setting, with its default. A config.yaml in the folder of a run needs only those that it changes.
+# `--config name=value` overrides one for that command alone. Put a target, such as `publish`, before it.
 
 # One repository or a list: owner/name, a URL or a local path. With none, a generated example is mined.
 repos: []
@@ -17,7 +18,7 @@ skip_drafts: true
 
 # Keep only PRs that add a test function. Off, the test runs decide.
 require_new_test_funcs: false
-# Reject PRs whose problem statement has fewer words once leaks are stripped.
+# Reject PRs whose problem statement has fewer words once leaks are stripped. One with none is always rejected.
 min_problem_statement_words: 0
 # Apply SWE-bench Lite's criteria: one file, three hunks, 40 words, no links, no checks of error messages.
 lite_filter: false
@@ -73,7 +74,7 @@ hub_private: true
 # Push each task's image to this repository, such as registry.example/me/tasks.
 image_repository:
 
-# The reviewers that the `review` target runs: manifest files, local images or commands. See docs/review.md.
+# The reviewers for the `review` target: manifest files, local images, or {name: ..., command: ...}. See docs/review.md.
 review_agents: []
 # The PRs to review, in ReviewBench's corpus format.
 review_corpus: results/review/corpus.json
