@@ -7,6 +7,7 @@ from pathlib import Path
 from mergemine import paths
 from mergemine.files import read_json
 from mergemine.lifecycle import Lifecycle, drop_default_rate_limit
+from mergemine.workers import run_step
 
 lifecycle = Lifecycle(workflow, config)
 plan = lifecycle.plan
@@ -16,7 +17,7 @@ PYTHON = sys.executable
 PR = f"{paths.WORK}/{{repo}}/{{pr}}"
 # In MB. As much as a test process may take, so that a cluster does not end the job first.
 TEST_MEMORY = 9000
-# Every rule runs the step of its own name.
+# Every rule runs the step of its own name: by this command, or by `run_step` if it runs for each PR.
 STEP = "exec {PYTHON:q} -P -m mergemine.steps.{rule} {output:q} {params.settings:q} 2> {log:q}"
 
 

@@ -24,5 +24,5 @@ rule gate:
             "require_fail_to_pass", "min_fail_to_pass", "gate_repeats", pinned=plan.is_pinned
         ),
         code=plan.code("gate"),
-    shell:
-        STEP
+    run:
+        run_step(rule, output, params.settings, log)

@@ -49,8 +49,8 @@ rule assemble:
     params:
         settings=lambda _: plan.values("egress", "min_problem_statement_words"),
         code=plan.code("assemble"),
-    shell:
-        STEP
+    run:
+        run_step(rule, output, params.settings, log)
 
 
 rule manifest:

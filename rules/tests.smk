@@ -27,5 +27,5 @@ rule run_tests:
             pinned=plan.is_pinned,
         ),
         code=plan.code("run_tests"),
-    shell:
-        STEP
+    run:
+        run_step(rule, output, params.settings, log)

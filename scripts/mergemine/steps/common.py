@@ -4,18 +4,20 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
+from .. import ecosystems, sandbox
 from ..errors import BadInput, MachineFault, Rejection
 from ..files import locked, read_json, to_json, write_file
 from ..history.change import Change
 from ..history.git import Git
-from ..paths import WORK, clone_of
+from ..paths import SANDBOX, WORK, clone_of
 from ..usage import SUFFIX, Meter, end_with_parent
 
 
-def run(step: Callable[[Path, dict[str, Any]], Any]) -> None:
+def run(step: Callable[[Path, dict[str, Any]], Any]) -> NoReturn:
     """`python -m STEP OUTPUT SETTINGS`. A rejection is written as the output; a fault fails the job."""
     output, settings = Path(sys.argv[1]), json.loads(sys.argv[2])
     end_with_parent()
@@ -35,6 +37,13 @@ def run(step: Callable[[Path, dict[str, Any]], Any]) -> None:
         os._exit(1)
     # Skips tearing the interpreter down, which is slow and which rattler's threads can crash.
     os._exit(0)
+
+
+def import_parts(folder: Path) -> None:
+    """Loads the language and the sandbox of a PR's steps. What is wrong here is for the step to report."""
+    with suppress(Exception):
+        ecosystems.load(read_json(folder / "change.json")["language"])
+        sandbox.named(read_json(SANDBOX))
 
 
 def passed_on(path: Path) -> dict[str, Any]:
