@@ -27,6 +27,7 @@ NEUTRAL = {
     "random_order": ["--random-order-seed=0"],
     "hypothesispytest": ["--hypothesis-seed=0"],
 }
+WHILE_LOADING = 200_003
 
 
 class Reporter:
@@ -36,11 +37,22 @@ class Reporter:
         self.statuses: Dict[str, List[str]] = {}
         self.units: Dict[str, str] = {}
         self.canaries: List[str] = []
+        self.threshold = gc.get_threshold()[0]
 
     def pytest_addoption(self) -> None:
         """Called before any of the project's code loads. Later collections pass over what exists by now."""
         getattr(gc, "freeze", gc.enable)()
+        # Imports make little garbage too. The tests themselves run with the usual threshold.
+        gc.set_threshold(WHILE_LOADING)
         gc.enable()
+
+    def pytest_collection_finish(self) -> None:
+        if gc.get_threshold()[0] == WHILE_LOADING:
+            gc.set_threshold(self.threshold)
+
+    def pytest_sessionfinish(self) -> None:
+        """pytest ends with several full collections, when every result has been sent."""
+        getattr(gc, "freeze", gc.enable)()
 
     def pytest_sessionstart(self, session: Any) -> None:
         self.session = session
