@@ -19,13 +19,13 @@ if TYPE_CHECKING:
 
 _MISSING_MODULE = re.compile(r"No module named '(\w+)|could not import '(\w+)")
 _MISSING_COMPILER = re.compile(
-    r"\b(?:gcc|cc|g\+\+|c\+\+)\b.{0,40}(?:No such file|not found)"
+    r"\b(?:gcc|cc|g\+\+|c\+\+)(?!\w).{0,40}(?:No such file|not found)"
     r"|(?:No such file or directory|execute): ?'(?:gcc|cc|g\+\+)|[Uu]nknown compiler"
 )
 # What a project's pytest settings or tests may use without declaring it.
 _PLUGIN_SIGNS = {
     "pytest-cov": r"unrecognized arguments:.*--cov",
-    "pytest-xdist": r"unrecognized arguments:.*(?:-n\b|--numprocesses|--dist)",
+    "pytest-xdist": r"unrecognized arguments:.*(?:-n(?:\d+|auto|logical)?\b|--numprocesses|--dist)",
     "pytest-timeout": r"unrecognized arguments:.*--timeout|Unknown config option: timeout",
     "pytest-benchmark": r"unrecognized arguments:.*--benchmark|fixture 'benchmark' not found",
     "pytest-asyncio": r"Unknown config option: asyncio|pytest\.mark\.asyncio|'asyncio' not found in",
@@ -67,7 +67,7 @@ def amend(subject: Subject, attempt: Attempt) -> list[Recipe]:
 def _looser(subject: Subject, attempt: Attempt) -> list[Recipe]:
     """Without the pins, or else without the optional requirements, that the log names."""
     recipe = attempt.recipe
-    named = {name_of(word) for word in re.findall(r"[\w.-]+", attempt.log)}
+    named = {name_of(word.rstrip(".")) for word in re.findall(r"[\w.-]+", attempt.log)}
     essential = {"pytest", *map(name_of, manifests(subject).runtime)}
     relaxed = [unpinned(line) if name_of(line) in named else line for line in recipe.dependencies]
     all_relaxed = sorted(set(map(unpinned, recipe.dependencies)))
