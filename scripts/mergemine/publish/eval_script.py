@@ -41,7 +41,7 @@ set +x
 # This file holds the lists, and the tests must not read them.
 rm -f /eval.sh
 private=$(mktemp -d) && cd /
-base64 -d <<'END' | tar -xz --no-same-owner --strip-components=1 -C "$private" || exit
+base64 -d <<'END' | tar -xz --no-same-owner --strip-components=2 -C "$private" || exit
 {packed}END
 # The prediction is taken as a patch and the tree is put back, so that it is graded as under Harbor.
 {PYTHON} {COLLECT}/collect.py {COLLECT}/base.git {REPO} {SUBMISSION} &&

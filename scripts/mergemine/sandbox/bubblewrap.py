@@ -14,6 +14,7 @@ from ..verifier.layout import HOME, TOOLS, UID, USER
 from .apart import apart
 from .conda_solve import GLIBC, conda_platform, solve
 from .layers import Layers
+from .parts import AS_AGENT, HOSTS
 
 TMP_SIZE = 4 << 30
 
@@ -26,7 +27,7 @@ _REMEDY = (
 _ETC = {
     "passwd": f"root:x:0:0::/root:/bin/bash\n{USER}:x:{UID}:{UID}::{HOME}:/bin/bash\n",
     "group": f"root:x:0:\n{USER}:x:{UID}:\n",
-    "hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
+    "hosts": HOSTS,
     "nsswitch.conf": "hosts: files dns\n",
     "resolv.conf": "",
 }
@@ -108,7 +109,7 @@ class Bubblewrap:
         if self.drops_root:
             needed = ("CAP_SETUID", "CAP_SETGID", "CAP_SYS_CHROOT")
             command += ["--cap-drop", "ALL", *(word for name in needed for word in ("--cap-add", name))]
-            command += [f"{TOOLS}/bin/chroot", f"--userspec=+{UID}:+{UID}", f"--groups=+{UID}", "/"]
+            command += AS_AGENT
         else:
             command += ["--unshare-user", "--uid", str(UID), "--gid", str(UID), "--cap-drop", "ALL"]
         # Under their own names, variables such as LD_PRELOAD would act on bubblewrap, outside the sandbox.

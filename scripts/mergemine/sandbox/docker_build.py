@@ -1,14 +1,16 @@
-"""Builds one stage of a task's Dockerfile."""
+"""Builds one stage of a Dockerfile, unless its image is there."""
 
 import io
 import re
 import tarfile
+from collections.abc import Callable
 
 import docker
 
 from ..errors import MachineFault
-from ..files import Files
+from ..files import Files, locked
 from ..verifier.launch import STARTED, Capture
+from . import cache_folder
 from .failures import require_success
 from .host import proxies
 
@@ -16,6 +18,22 @@ _STAGE = re.compile(r"Step \d+/\d+ : FROM \S+ AS (\w+)")
 _COLOUR = re.compile(r"\x1b\[\d+m")
 # The stages that run a recipe. A failure in any other is the machine's or the base image's.
 _RECIPE_STAGES = {"dependencies": "dependencies", "task": "project"}
+
+
+def built_once(api: docker.APIClient, tag: str, lock: str, build: Callable[[], None]) -> str:
+    """Builds an image unless it is there. Builds that name the same lock wait for each other."""
+
+    def is_there() -> bool:
+        try:
+            return bool(api.inspect_image(tag))
+        except docker.errors.NotFound:
+            return False
+
+    if not is_there():
+        with locked(cache_folder() / f"locks/docker-{lock}"):
+            if not is_there():
+                build()
+    return tag
 
 
 def build_image(api: docker.APIClient, context: Files, tag: str, target: str, *, network: bool) -> None:

@@ -3,14 +3,17 @@
 As a program, it removes the container that it is given the name of.
 """
 
+import io
 import os
 import subprocess
 import sys
+import tarfile
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from typing import NamedTuple
 
 import docker
 
@@ -18,45 +21,88 @@ from ..errors import MachineFault
 from ..files import cleared_up, digest
 from ..usage import adopt_orphans
 from ..verifier.launch import Capture, Launch, Outcome
-from ..verifier.layout import JOB, UID
+from ..verifier.layout import TOOLS, UID
 from . import cache_folder
 from .dockerfile import LABEL
+from .host import launch_with_host_settings
+from .parts import AS_AGENT, HOSTS
 
+# The volume that holds the shared download cache.
+DOWNLOADS = "mergemine-downloads"
 _KILLED = 137
 _SURVIVED = b"[killed]\n"
-_WAIT = f'"$@"; status=$?; [ $status != {_KILLED} ] || echo "[killed]" >&2; exit $status'
+_WAIT = f'PATH={TOOLS}/bin; "$@"; status=$?; [ $status != {_KILLED} ] || echo "[killed]" >&2'
+_ROOT_NEEDS = ["SETUID", "SETGID", "SYS_CHROOT", "KILL", "CHOWN", "DAC_OVERRIDE", "FOWNER"]
 
 
-def run_container(api: docker.APIClient, image: str, launch: Launch, *, network: bool) -> Outcome:
+class Keep(NamedTuple):
+    """Makes an image of the container, if its script succeeds."""
+
+    tag: str
+    # Made for the script to write to.
+    folders: tuple[str, ...]
+    # Run as root, once all that the script started has been ended.
+    tidy: str
+
+
+def run_container(
+    api: docker.APIClient, image: str, launch: Launch, *, network: bool, downloads: str, keep: Keep | None
+) -> Outcome:
+    """`downloads` is where the shared cache appears, if anywhere."""
+    launch = launch_with_host_settings(launch) if network else launch
     variables = (f"{name}={value}" for name, value in launch.environ().items())
     # The first process only waits: as number 1, the runner would ignore signals that tests send it.
-    command = ["bash", "-c", _WAIT, "-", "env", "-i", *variables, *launch.command(unpack=False)]
+    last = f"[ $status = 0 ] || exit $status; kill -9 -1 2>&-; {keep.tidy}" if keep else "exit $status"
+    command = [f"{TOOLS}/bin/bash", "-c", f"{_WAIT}; {last}", "-", *(AS_AGENT if keep else ())]
     limits = api.create_host_config(
         network_mode="host" if network else "none",
+        binds=[f"{DOWNLOADS}:{downloads}"] if downloads else [],
         cap_drop=["ALL"],
+        cap_add=_ROOT_NEEDS if keep else [],
         security_opt=["no-new-privileges"],
         pids_limit=8192,
         shm_size="1g",
         log_config=docker.types.LogConfig(type="none"),
     )
+    folders = [*(keep.folders if keep else ()), *([downloads] if downloads else [])]
     capture = Capture()
     with removed_in_any_case(api) as name:
         api.create_container(
             image,
-            entrypoint=command,
+            entrypoint=[*command, "env", "-i", *variables, *launch.command(unpack=False)],
             name=name,
-            user=f"{UID}:{UID}",
+            user="0:0" if keep else f"{UID}:{UID}",
             hostname=None if network else "sandbox",
             working_dir="/",
             labels={LABEL: "run"},
             host_config=limits,
+            # Loopback alone, as with "none", whose set-up takes a third of a container's time.
+            network_disabled=not network,
         )
-        api.put_archive(name, os.path.dirname(JOB), launch.archive())
+        api.put_archive(name, "/", _files(launch, folders, with_hosts=not network))
         exit_code = start_and_watch(api, name, launch.timeout, capture)
         # Only the first process reports its child's death; `docker kill` or a daemon's shutdown ends both.
         if exit_code == _KILLED and not capture.stopped and _SURVIVED not in capture.log:
             raise MachineFault("The container was killed from outside. Run the same command again.")
-    return capture.outcome(exit_code)
+        outcome = capture.outcome(exit_code)
+        if keep and not (outcome.exit_code or outcome.stopped):
+            api.commit(name, *keep.tag.split(":"))
+    return outcome
+
+
+def _files(launch: Launch, folders: list[str], *, with_hosts: bool) -> bytes:
+    """The job folder, the agent's empty folders, and the hosts that Docker names only with a network."""
+    buffer = io.BytesIO(launch.archive())
+    with tarfile.open(fileobj=buffer, mode="a", format=tarfile.GNU_FORMAT) as tar:
+        for folder in folders:
+            member = tarfile.TarInfo(folder.lstrip("/"))
+            member.type, member.mode, member.uid, member.gid = tarfile.DIRTYPE, 0o755, UID, UID
+            tar.addfile(member)
+        if with_hosts:
+            member = tarfile.TarInfo("etc/hosts")
+            member.size = len(HOSTS)
+            tar.addfile(member, io.BytesIO(HOSTS.encode()))
+    return buffer.getvalue()
 
 
 def start_and_watch(api: docker.APIClient, name: str, timeout: float, capture: Capture) -> int:

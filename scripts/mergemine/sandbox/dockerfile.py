@@ -22,6 +22,7 @@ from .parts import PREFIXES
 # On every image and container that we make.
 LABEL = "mergemine"
 RATTLER = "py-rattler==0.30.2"
+INSTALLER = "/installer"
 # All above this line is the bootstrap image, which tasks with one lock share.
 TASK_STAGE = "FROM bootstrap AS task"
 # Root's copy of the base, and the script that compares the agent's work with it.
@@ -34,11 +35,11 @@ def dockerfile(base_image: str, variables: dict[str, str]) -> str:
     variables = VARIABLES | variables
     clean = " ".join(f"{name}={value}" for name, value in LOGIN.items())
     setup = f"umask 022; . {JOB}/setup.sh"
-    pip = f"python3 -m pip install --no-cache-dir --target /installer {RATTLER}"
+    pip = f"python3 -m pip install --no-cache-dir --target {INSTALLER} {RATTLER}"
     conda = "\n".join(
         f"COPY conda/{name}.json /setup/\nRUN "
         + with_host_settings(
-            f"PYTHONPATH=/installer python3 /setup/install.py /setup/{name}.json {prefix}", "/setup"
+            f"PYTHONPATH={INSTALLER} python3 /setup/install.py /setup/{name}.json {prefix}", "/setup"
         )
         for name, prefix in PREFIXES.items()
     )

@@ -39,7 +39,7 @@ def host_files(folder: str, default_ca: str | None = None) -> dict[str, bytes]:
     """`host.sh`, which an install sources from `folder`, and the CA bundle that it names."""
     pip = configparser.ConfigParser(interpolation=None, strict=False)
     pip.read([*map(os.path.expanduser, _PIP_FILES), os.environ.get("PIP_CONFIG_FILE", "")])
-    variables = _go_settings()
+    variables = proxies() | _go_settings()
     variables |= maven_settings()
     for option in ("index-url", "extra-index-url"):
         name = option.upper().replace("-", "_")
@@ -65,9 +65,6 @@ def with_host_settings(script: str, folder: str) -> str:
 
 
 def launch_with_host_settings(launch: Launch, default_ca: str | None = None) -> Launch:
-    return replace(
-        launch,
-        script=with_host_settings(launch.script, JOB),
-        files={**launch.files, **host_files(JOB, default_ca)},
-        variables={**launch.variables, **proxies()},
-    )
+    """In files alone: they may hold passwords, and an image records its container's variables."""
+    files = {**launch.files, **host_files(JOB, default_ca)}
+    return replace(launch, script=with_host_settings(launch.script, JOB), files=files)

@@ -1,12 +1,15 @@
-"""The layers of a task's `environment/` folder, as both sandboxes read them."""
+"""What both sandboxes share: the layers of a task's `environment/` folder, and the system inside."""
 
 from ..files import Files
-from ..verifier.layout import TOOLCHAIN, TOOLS, VERIFIER
+from ..verifier.layout import TOOLCHAIN, TOOLS, UID, VERIFIER
 
 # `conda/<name>.json` lists the packages of each prefix.
 PREFIXES = {"tools": TOOLS, "verifier": VERIFIER, "toolchain": TOOLCHAIN}
 # Present only in launches that may use the shared download cache.
 PACKAGE_CACHE = "/opt/downloads"
+HOSTS = "127.0.0.1 localhost sandbox\n::1 localhost\n"
+# Root runs the rest of a command line as the agent.
+AS_AGENT = [f"{TOOLS}/bin/chroot", f"--userspec=+{UID}:+{UID}", f"--groups=+{UID}", "/"]
 
 _ORDER = ("conda", "variables.json", "dependencies", "project")
 

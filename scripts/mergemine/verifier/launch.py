@@ -36,13 +36,13 @@ class Launch:
     variables: Mapping[str, str] = field(default_factory=dict)
 
     def archive(self) -> bytes:
-        """The job folder, to be unpacked beside where it belongs."""
+        """The job folder, to be unpacked at the root."""
         files = {**self.files, "run.sh": os.fsencode(self.script)}
         folders = {name[:end] for name in files for end, letter in enumerate(name) if letter == "/"}
         buffer = io.BytesIO()
         with tarfile.open(fileobj=buffer, mode="w", format=tarfile.GNU_FORMAT) as tar:
             for name in ["", *sorted(folders), *files]:
-                member = tarfile.TarInfo(f"{os.path.basename(JOB)}/{name}")
+                member = tarfile.TarInfo(f"{JOB[1:]}/{name}")
                 member.uid = member.gid = UID
                 member.mode = 0o755
                 member.type = tarfile.REGTYPE if name in files else tarfile.DIRTYPE
@@ -53,7 +53,7 @@ class Launch:
     def command(self, *, unpack: bool) -> list[str]:
         """The command line. With `unpack`, the archive is its standard input."""
         steps = [
-            *([f"tar -xmf - -C {os.path.dirname(JOB)}"] if unpack else []),
+            *(["tar -xmf - -C /"] if unpack else []),
             "exec </dev/null",
             "umask 022",
             "printf 'started\\n'",
