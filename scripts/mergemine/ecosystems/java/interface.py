@@ -15,6 +15,9 @@ from .interface_syntax import TYPES, Declaration, calls, declarations, package, 
 from .test_files import method_of
 
 _SEARCHING = re.compile(r"(?i).*(?:contain|startsWith|endsWith|match|message|indexOf).*")
+_PROPERTY = re.compile(r"(?m)^[ \t]*(?:\\.|[^\s=:\\])+[ \t]*[=:]?[ \t]*(.*)")
+_COMMENT_OR_BREAK = re.compile(r"(?m)^[ \t]*[#!].*|\\\r?\n[ \t]*|(\\.)")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def needs(evidence: Evidence) -> list[Need]:
@@ -103,7 +106,17 @@ def _is_run(node: Node, listed: set[str]) -> bool:
 def _literals(file: FileVersions) -> Literals:
     def read(content: bytes) -> list[str]:
         if file.path.endswith(".properties"):
-            return re.findall(r"(?m)^[^#!=\n]+=[ \t]*(.*)", content.decode(errors="replace"))
+            return _property_values(content.decode("utf-8-sig", errors="replace"))
         return [value for value, _ in strings(parse(content))] if file.path.endswith(".java") else []
 
     return Literals(file.path, read(file.before), read(file.after))
+
+
+def _property_values(content: str) -> list[str]:
+    def unescaped(escape: re.Match[str]) -> str:
+        return chr(int(escape[1], 16)) if escape[1] else _ESCAPES.get(escape[2], escape[2])
+
+    values = _PROPERTY.findall(_COMMENT_OR_BREAK.sub(r"\1", content))
+    texts = (re.sub(r"\\(?:u([0-9a-fA-F]{4})|(.))", unescaped, value) for value in values)
+    # Two escapes may be the halves of one character.
+    return [each.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for each in texts]

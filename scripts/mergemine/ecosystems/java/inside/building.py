@@ -3,7 +3,6 @@
 import hashlib
 import re
 import shutil
-from fnmatch import fnmatch
 from pathlib import Path
 
 from .javac import Job, options_for, run_jobs
@@ -15,6 +14,7 @@ HAS_TESTS = re.compile(
     r"|\bextends\s+\w*Test\w*"
 )
 _TYPE = re.compile(r"(?m)^(?:\w+ +)*(?:class|@?interface|enum|record) +(\w+)")
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 class Build:
@@ -80,9 +80,15 @@ def _sources(module: Module, goal: str, kind: str) -> list[Path]:
         path
         for root in module.paths(kind)
         for path in root.rglob("*.java")
-        if not any(fnmatch(f"/{path.relative_to(root)}", f"*/{p.removeprefix('**/')}") for p in patterns)
+        if not any(_matches(p, str(path.relative_to(root))) for p in patterns)
     }
     return sorted(p for p in found if p.name != "module-info.java" and p.is_file() and str(p).isprintable())
+
+
+def _matches(pattern: str, path: str) -> bool:
+    """By Ant's rules, as in Maven."""
+    parts = re.findall(r"\*\*/?|.", pattern + "**" * pattern.endswith("/"))
+    return bool(re.fullmatch("".join(_WILDCARDS.get(part, re.escape(part)) for part in parts), path))
 
 
 def _needed(units: list[Path], sources: list[Path]) -> list[Path]:

@@ -16,6 +16,7 @@ from .preparing import prepare, remove_hooks
 from .submitted_poms import restore_poms
 
 BY_MAVEN = "-Dmergemine.compile"
+_PACKAGE = re.compile(r"(?m)(?:^|\*/)[\ufeff \t]*package\s+([\w.]+)\s*;")
 # By the first package that a unit mentions: where the canary's annotation and assertion come from.
 _FRAMEWORKS = {
     "org.junit.jupiter": ("org.junit.jupiter.api.Test", "org.junit.jupiter.api.Assertions"),
@@ -66,7 +67,7 @@ def _units(module: Module, job: dict[str, Any]) -> list[Unit]:
         path = REPO / target
         if path.is_file() and any(map(path.is_relative_to, module.paths("testSources"))):
             text = source_text(path)
-            package = "".join(f"{name}." for name in re.findall(r"(?m)^\W*package\s+([\w.]+)\s*;", text)[:1])
+            package = "".join(f"{name}." for name in _PACKAGE.findall(text)[:1])
             names = dict.fromkeys([path.stem, *re.findall(r"(?m)^(?:final +)?class +(\w+Tests?)\b", text)])
             canary = _write_canary(module, job["canary"], path.stem, package, text, number)
             found.append(Unit(number, path, canary, [package + name for name in [*names, canary.stem]]))
