@@ -19,7 +19,8 @@ def crate(chance, path, folder, files, is_test=False, depth=2, plain=False):
     files[path] = None
     for stem in names(chance, 3) if depth else []:
         name, gap, gated = f"{stem}_{len(files)}", chance.choice(GAPS), chance.random() < 0.3
-        line = f"{chance.choice(['', 'pub ', 'pub(crate) '])}mod{chance.choice([' ', '  ', ' r#'])}{name};"
+        line = f"{chance.choice(['', 'pub ', 'pub(crate) '])}mod{chance.choice([*GAPS, ' r#'])}{name}"
+        line += chance.choice([";", f"{gap};"])
         own, moved = f"{folder}/{name}", f'#[path{gap}= "to/{name}.rs"]{gap}{line}'
         forms = [
             (line, f"{own}.rs", own),

@@ -16,6 +16,7 @@ _FOLDERS = [
 ]
 _BY_FOLDER = Globs(_FOLDERS)
 _ROOTS = ("lib.rs", "main.rs", "mod.rs")
+_GAP = rb"(?:\s|//.*|/\*[\s\S]*?\*/)*+"
 
 
 def test_paths(edits: list[Edit], merged: Tree) -> list[str]:
@@ -32,7 +33,7 @@ def _is_test(path: str, tree: Tree, seen: set[str]) -> bool:
     if "#![cfg(" in text and only_in_tests(parse(text).root.attributes):
         return True
     name = posixpath.basename(path.removesuffix("/mod.rs").removesuffix(".rs")).encode(errors="replace")
-    mention = re.compile(rb"mod\s+(?:r#)?%s\s*;|%s\.rs" % (re.escape(name), re.escape(name)))
+    mention = re.compile(rb"mod%s(?:r#)?%s%s;|%s\.rs" % (_GAP, re.escape(name), _GAP, re.escape(name)))
     for parent in _parents(path, tree):
         if parent in seen or not mention.search(content := tree.read(parent)):
             continue
