@@ -30,16 +30,22 @@ def amended(chance, pull, recipe, signs, stage="tests"):
     return added & {*signs.values()}, {signs[message] for message in messages}
 
 
-@seeded(60)
+@seeded(150)
 def test_python_logs(chance):
     pull = subject({"pyproject.toml": '[project]\nname = "a"\n'}, source=["a.py"])
+    compiler = chance.choice(["gcc", "cc", "g++", "c++"])
+    missing = [
+        f"error: command '{compiler}' failed: No such file or directory",
+        f"/bin/sh: 1: {compiler}: not found",
+        f"error: [Errno 2] No such file or directory: '{compiler}'",
+    ]
+    workers = chance.choice(["-n auto", "-nauto", "-nlogical", f"-n{chance.randint(1, 16)}", "-n=2"])
     signs = {
         "E   ModuleNotFoundError: No module named 'yaml.loader'": "pyyaml",
         "SKIPPED [1] a.py:3: could not import 'numpy': No module named 'b'": "numpy",
-        "error: command 'gcc' failed: No such file or directory": "gcc=12",
-        "/bin/sh: 1: cc: not found": "gcc=12",
-        "pytest: error: unrecognized arguments: --cov=a --cov-report=xml": "pytest-cov",
-        "pytest: error: unrecognized arguments: -n auto": "pytest-xdist",
+        chance.choice(missing): "gcc=12",
+        "pytest: error: unrecognized arguments: --cov=a --cov-report=xml --no-cov-on-fail": "pytest-cov",
+        f"pytest: error: unrecognized arguments: {workers}": "pytest-xdist",
         "PytestConfigWarning: Unknown config option: timeout": "pytest-timeout",
         "E       fixture 'mocker' not found": "pytest-mock",
         "'asyncio' not found in `markers` configuration option": "pytest-asyncio",
@@ -56,6 +62,7 @@ def test_only_the_pins_that_a_resolver_names_are_loosened(chance):
         "Because there is no version of %s==1.0 and",
         "  Failed to build `%s==1.0`",
         "you require %s>=1,",
+        "No matching distribution found for %s.",
     ]
     said = log(chance, [chance.choice(forms) % chance.choice([n, n.replace("-", "_")]) for n in named])
     recipe = Recipe("python", toolchain=["python=3.11"], dependencies=[f"{name}==1.0" for name in every])

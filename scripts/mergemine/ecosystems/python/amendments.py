@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _MISSING_MODULE = re.compile(r"No module named '(\w+)|could not import '(\w+)")
 _MISSING_COMPILER = re.compile(
     r"\b(?:gcc|cc|g\+\+|c\+\+)(?!\w).{0,40}(?:No such file|not found)"
-    r"|(?:No such file or directory|execute): ?'(?:gcc|cc|g\+\+)|[Uu]nknown compiler"
+    r"|(?:No such file or directory|execute): ?'(?:gcc|cc|[gc]\+\+)|[Uu]nknown compiler"
 )
 # What a project's pytest settings or tests may use without declaring it.
 _PLUGIN_SIGNS = {
