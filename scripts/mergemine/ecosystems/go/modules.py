@@ -84,15 +84,16 @@ class Modules:
         """Of a project from before modules: the one by which it imports itself."""
         folders = set(map(folder_of, self.go_files))
         top = b"\n".join(self.tree.read_all([path for path in self.go_files if "/" not in path]))
-        clause = re.search(rb'(?m)^package (?!main\b)(\w+?)(?:_test)?\b(?: *// import "([\w./-]+)")?', top)
+        clause = re.search(rb"(?m)^package (?!main\b)(\w+?)(?:_test)?\b", top)
+        if stated := re.search(rb'(?m)^package \w+ *// import "([\w./-]+)"', top):
+            return stated[1].decode()
         name = clause[1].decode() if clause else None
         votes: Counter[str] = Counter()
         for imported in (each for names in self.imports.values() for each in names if not is_standard(each)):
             parts = imported.split("/")
             votes.update("/".join(parts[:at]) for at in range(2, 4) if "/".join(parts[at:]) in folders)
             votes.update([imported] if package_name(imported) == name and len(parts) < 4 else [])
-        stated = clause and clause[2] and clause[2].decode()
-        return stated or max(sorted(votes), key=votes.__getitem__, default=f"local.test/{name or 'main'}")
+        return max(sorted(votes), key=votes.__getitem__, default=f"local.test/{name or 'main'}")
 
     def nearest(self, folder: str, name: str = "go.mod") -> str | None:
         return next((above for above in upwards(folder) if inside(above, name) in self.tree), None)

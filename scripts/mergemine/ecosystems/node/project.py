@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 # Never honest work.
 _DISCARDED = ["**/node_modules/**", "**/.mergemine-*"]
 _OUTPUT = ("node_modules", "build", "dist", "lib")
+_COMMENT = re.compile(r"(?<!\S)(?:(?://|#).*|/\*[\s\S]*?\*/)")
 _LINK = f"cp -RP --remove-destination {LINKS}/. {REPO}\n"
 # The build ran the submission's code, which may have put a package of its own in a dependency's place.
 _RELINK = f"""\
@@ -88,13 +89,14 @@ def _default_folder(subject: Subject, recipe: Recipe, steering: list[str]) -> li
     tree, folder = subject.merged, posixpath.join(recipe.directory, "test", "")
     if recipe.runner != "mocha" or not any(path.startswith(folder) for path in tree.entries):
         return []
-    texts = [tree.text(path) for path in steering if "mocha" in path]
-    settings = " ".join([*texts, str(manifest(tree, recipe.directory).get("mocha"))])
+    texts = {path: _COMMENT.sub("", tree.text(path)) for path in steering if "mocha" in path}
+    settings = " ".join([*texts.values(), str(manifest(tree, recipe.directory).get("mocha"))])
     words = pairwise(["", *recipe.test_args])
     given = any(
         re.search(r"[*/]|^(?:test|spec)", b) for a, b in words if a not in ("-r", "--require", "--file")
     )
-    return [] if given or re.search(r"""\bspec["']?\s*:|\*""", settings) else ["./test"]
+    given = given or any("*" in text for path, text in texts.items() if path.endswith(".opts"))
+    return [] if given or re.search(r"""\bspec["']?\s*[:=]""", settings) else ["./test"]
 
 
 def _compiled_folder(subject: Subject, recipe: Recipe, command: Command) -> str:

@@ -59,7 +59,7 @@ def reached(evidence: Evidence, roots: dict[str, Node]) -> Iterator[Reached]:
                 if helper_class and owner:
                     helpers[field(owner, "name")].append(whole)
                 elif not name.startswith("test") or any("fixture" in text(each) for each in decorators):
-                    for alias in [name, *re.findall(r"name=.(\w+)", " ".join(map(text, decorators)))]:
+                    for alias in [name, *re.findall(r"name *= *.(\w+)", " ".join(map(text, decorators)))]:
                         helpers[alias].append(whole)
                 yield from (
                     Reached(part, file, False) for part in [*decorators, *children(node, "parameters")]

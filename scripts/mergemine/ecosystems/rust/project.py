@@ -106,7 +106,7 @@ def _test_setup(subject: Subject, recipe: Recipe, path: str) -> Table:
         test_code(subject, edit.path) for edit in subject.change.tests if edit.path.endswith(".rs")
     )
     code += "\n".join(example.code for unit in own for example in unit.examples.values())
-    named = set(re.findall(r"(\w+)(?:::|;)", code))
+    named = set(re.findall(r"(\w+)(?:::|;| as )", code))
     setup: Table = {key: manifest[key] for key in ("profile", "patch", "replace") if key in manifest}
     for platform, holder in platforms(manifest):
         used = {n: d for n, d in holder.get("dependencies", {}).items() if n.replace("-", "_") in named}

@@ -123,7 +123,7 @@ def _readers(space: Workspace, crates: list[Crate], fixtures: list[str]) -> list
     """The crates whose code names a changed fixture or its folder; failing that, those that lie beside it."""
     for depth in (1, 2, 3):
         names = {part for path in fixtures for part in path.split("/")[-depth:][:1]} - {"src", "tests"}
-        quoted = re.compile("|".join(rf'["/]{re.escape(name)}["/]' for name in names) or "$^")
+        quoted = re.compile("|".join(rf'["/]{re.escape(name)}["/]' for name in names) or "(?!)")
         found = [c for c in crates if any(quoted.search(space.tree.text(p)) for p in space.modules(c.root))]
         if found:
             return found
