@@ -8,7 +8,7 @@ Out: results/swebench.jsonl and images; results/dataset/; and what to tell the u
 
 rule swebench:
     input:
-        paths.MANIFEST,
+        lifecycle.wanted_manifest,
     output:
         paths.EXPORTS["swebench"],
     log:
@@ -23,7 +23,7 @@ rule swebench:
 
 rule publish:
     input:
-        manifest=paths.MANIFEST,
+        manifest=lifecycle.wanted_manifest,
         rows=[paths.EXPORTS["swebench"]] if plan.settings["image_repository"] else [],
     output:
         paths.EXPORTS["publish"],

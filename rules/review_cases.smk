@@ -47,7 +47,7 @@ rule find_culprit:
 rule review_corpus:
     input:
         # It is newer whenever a fix's words are.
-        manifest=paths.MANIFEST,
+        manifest=lifecycle.wanted_manifest,
         searches=searches,
     output:
         CORPUS,

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 from . import __version__
@@ -85,6 +86,12 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> None:
+    if "--config" in arguments:
+        # Snakemake would read a target that comes last as a setting.
+        settings = takewhile(lambda word: word[:1] != "-", arguments[arguments.index("--config") + 1 :])
+        if stray := next((word for word in settings if "=" not in word), ""):
+            print(f"`{stray}` is no NAME=VALUE. If it is a target, put it before --config.", file=sys.stderr)
+            sys.exit(2)
     package = Path(__file__).parent
     # A wheel holds the workflow; a checkout has it at its top.
     snakefile = next(

@@ -42,6 +42,16 @@ class Lifecycle:
         """For a setting that only one target checks."""
         _stop(str(problem), 2)
 
+    def wanted_manifest(self, _: Any) -> Path:
+        """For a target that passes the tasks on. An upload would delete those that it does not have."""
+        if displaced := self.plan.displaced:
+            _stop(
+                f"{displaced[0]} was mined in this folder, but `repos` is not set, so the example would take "
+                "its place. Give the settings that you mined with, or keep them in config.yaml.",
+                2,
+            )
+        return MANIFEST
+
     def report(self) -> None:
         self.progress.end_line()
         _update_report()
@@ -49,6 +59,11 @@ class Lifecycle:
             manifest = read_json(MANIFEST)
             if manifest["repos"]:
                 print(summary(manifest), flush=True)
+                if self.plan.displaced and not self.epilogues:
+                    print(
+                        f"`repos` is not set, so that is the example. Your own tasks are kept in {WORK}/.",
+                        flush=True,
+                    )
             if reproduction := manifest.get("reproduction", {}):
                 print(reproduction_summary(reproduction), flush=True)
             for said in filter(Path.exists, EXPORTS.values()):

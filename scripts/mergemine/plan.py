@@ -14,7 +14,7 @@ from .files import digest, read_json
 from .forges.access import Access, find_access
 from .history.source import Source
 from .manifest import OUTPUTS, forget_unfinished
-from .paths import CANDIDATES, EXAMPLE, EXPORTS, MANIFEST, RESULTS, WORK
+from .paths import CANDIDATES, EXAMPLE, EXPORTS, MANIFEST, RESULTS, WORK, clone_of
 from .reproduce.origin import locate
 
 _PACKAGE = Path(__file__).parent
@@ -64,8 +64,13 @@ class Plan:
                     "Leave one out, or rename its folder."
                 )
         self.notices: list[str] = []
+        # What was mined here before, if a forgotten `repos` now puts the example in its place.
+        self.displaced = [] if self.settings["repos"] or self.origin else self._mined_before()
         self.recipes = self._by_repo("recipes", unknown_is_error=False)
         self.prs = self._by_repo("prs") if isinstance(self.settings["prs"], dict) else {}
+
+    def _mined_before(self) -> list[str]:
+        return sorted({clone.parent.name for clone in Path().glob(str(clone_of("*")))} - set(self.sources))
 
     def _by_repo(self, setting: str, *, unknown_is_error: bool = True) -> dict[str, Any]:
         """A setting's entries by repository ID. Its keys may name a repository as `repos` may."""

@@ -70,6 +70,8 @@ def summary(manifest: dict[str, Any]) -> str:
     ]
     reasons = Counter(entry["reason"] for entry in manifest["rejected"])
     lines += [f"  {count:>5}  {reason}" for reason, count in reasons.most_common()]
+    if ungated := sum("path" in entry for entry in manifest["rejected"]):
+        lines.append(f"{RESULTS}/ungated/ has {ungated} of those with no fail-to-pass test.")
     if manifest["sandbox"]:
         lines.append(f"Sandbox: {'local (bubblewrap)' if manifest['sandbox'] == 'local' else 'docker'}.")
     if manifest["llm"]:
@@ -80,7 +82,7 @@ def summary(manifest: dict[str, Any]) -> str:
         task = shlex.quote(str(RESULTS / manifest["tasks"][0]["path"]))
         lines += [
             f"Next: {_own_command()} grade {task} {task}/solution/patch.diff",
-            f"  or: harbor run -p {RESULTS}/tasks -a oracle",
+            f"  or: harbor run -p {RESULTS}/tasks -a oracle   (with Docker and `pip install harbor`)",
         ]
     elif manifest["rejected"]:
         first = manifest["rejected"][0]

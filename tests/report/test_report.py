@@ -80,6 +80,7 @@ def test_explain_knows_tasks_and_what_it_does_not_know(mined):
     assert "\x1b" not in explain(mined, "calc", "3")[1]
     assert explain(mined, "calc", "4") == (
         1,
-        "mergemine explain: The last run did not take in local/calc#4. Run with `--config prs=4`.\n",
+        "mergemine explain: The last run did not take in local/calc#4. "
+        "Add `prs=4` to the settings that you mined with.\n",
     )
     assert "The last run has local/calc" in explain(mined, "other/name", "1")[1]

@@ -28,6 +28,19 @@ def test_an_unknown_setting_stops_the_run_before_any_work(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
+def test_a_target_among_the_settings_is_named(tmp_path):
+    assert "put it before --config" in mine(tmp_path, None, "--config", "limit=1", "publish", status=2).output
+
+
+def test_a_forgotten_repos_passes_no_example_on(repo, tmp_path):
+    before = mine(tmp_path, repo).digests
+    for target in ("publish", "swebench", "review_cases"):
+        result = mine(tmp_path, None, target, status=2)
+        assert "local__calc was mined in this folder" in result.output
+        assert result.digests == before != {}
+        assert result.tasks[1].is_dir()
+
+
 def test_two_repositories_with_one_id_are_refused(tmp_path):
     twins = [Repo(tmp_path / folder / "calc", START) for folder in "ab"]
     assert "both have the ID local__calc" in mine(tmp_path, twins, status=2).output

@@ -30,7 +30,8 @@ def explain(repo: str, pr: str) -> str:
     ]
     if not found:
         raise BadInput(
-            f"The last run did not take in {fitting[0]}#{number}. Run with `--config prs={number}`."
+            f"The last run did not take in {fitting[0]}#{number}. "
+            f"Add `prs={number}` to the settings that you mined with."
         )
     entry = found[0]
     lines = [f"{entry['repo']}#{number} {entry['title']}".strip(), f"{entry['outcome']}: {entry['detail']}"]

@@ -92,6 +92,8 @@ def load_agents(entries: list[Any]) -> list[Agent]:
 
 def _fields(entry: Any) -> Any:
     if isinstance(entry, str):
+        if " " in entry and not entry.endswith(".json") and not Path(entry).is_file():
+            raise BadInput(f"`review_agents`: write a command as {{name: NAME, command: {entry}}}.")
         entry = {"manifest" if entry.endswith(".json") or Path(entry).is_file() else "image": entry}
     if not isinstance(entry, dict):
         return entry

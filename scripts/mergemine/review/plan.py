@@ -72,4 +72,6 @@ class ReviewPlan:
         )
         if not causes:
             return ""
-        return "\n".join([*list(causes)[:5], "Finished PRs are kept. The same command does the rest."])
+        return "\n".join(
+            [*list(causes)[:5], "Finished PRs are kept. Once that is mended, run the same command."]
+        )
