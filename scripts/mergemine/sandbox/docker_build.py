@@ -25,7 +25,7 @@ def built_once(api: docker.APIClient, tag: str, lock: str, build: Callable[[], N
 
     def is_there() -> bool:
         try:
-            return bool(api.inspect_image(tag))
+            return bool(api.inspect_image(tag))  # type: ignore[no-untyped-call]
         except docker.errors.NotFound:
             return False
 

@@ -86,7 +86,8 @@ def run_container(
             raise MachineFault("The container was killed from outside. Run the same command again.")
         outcome = capture.outcome(exit_code)
         if keep and not (outcome.exit_code or outcome.stopped):
-            api.commit(name, *keep.tag.split(":"))
+            repository, tag = keep.tag.split(":")
+            api.commit(name, repository, tag)
     return outcome
 
 

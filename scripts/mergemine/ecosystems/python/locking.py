@@ -71,8 +71,10 @@ def lock(subject: Subject, recipe: Recipe) -> Lock:
     install = f"uv pip install --quiet --python {VENV}/bin/python --no-deps --require-hashes {binaries}"
     setup = f"""\
 {_UV}{make_venv(minor)}
-{install} --prefix {DEPENDENCIES} --requirements {JOB}/requirements.txt
-{install} --target {BUILD_PACKAGES} --requirements {JOB}/build-requirements.txt
+# What is cached needs no word with the index, since the hashes say which files are meant.
+install() {{ {install} --offline "$@" 2>/dev/null || {install} "$@"; }}
+install --prefix {DEPENDENCIES} --requirements {JOB}/requirements.txt
+install --target {BUILD_PACKAGES} --requirements {JOB}/build-requirements.txt
 {TOOLCHAIN}/bin/python3 -I -S {JOB}/compile_bytecode.py {DEPENDENCIES} "$UV_CACHE_DIR-bytecode" 2>/dev/null
 """
     files = {

@@ -7,6 +7,8 @@ import re
 import shlex
 from typing import TYPE_CHECKING, Any
 
+from packaging.version import Version
+
 from ...bootstrap.lock import Lock
 from ...bootstrap.recipe import Recipe
 from ...errors import Rejection
@@ -79,8 +81,14 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
             *(f"!{literal(path)}" for path in fixed if path in Globs(_DISCARDED)),
         ],
         install=_install(subject, recipe, lock, packages, chosen),
-        build_inputs=_BUILD_INPUTS,
+        build_inputs=[*_BUILD_INPUTS, *(f"!{folder}/**" for folder in _not_built(recipe))],
     )
+
+
+def _not_built(recipe: Recipe) -> list[str]:
+    """Examples have manifests of their own, which are no reason to install the project again."""
+    top = recipe.directory.partition("/")[0]
+    return [] if recipe.install else [name for name in ("example", "examples") if name != top]
 
 
 def _install(subject: Subject, recipe: Recipe, lock: Lock, packages: list[str], chosen: list[str]) -> str:
@@ -122,13 +130,14 @@ def _uses_hypothesis(subject: Subject, lock: Lock, tests: list[str]) -> bool:
 
 def version(release: Release) -> str:
     """What setuptools-scm would make of the base's tags, less the commit's name."""
-    match = re.search(r"(\d+(?:\.\d+)+)((?:a|b|rc)\d+)?", release.tag)
+    match = re.search(r"\d+(?:\.\d+)+(?:[-._]?(?:alpha|beta|a|b|rc|post|dev)[-._]?\d+)?", release.tag)
     if not match:
         return "0.1.dev0"
+    tagged = Version(match[0])
     if not release.commits_since:
-        return match[0]
-    following = re.sub(r"\d+$", lambda last: str(int(last[0]) + 1), match[0])
-    return f"{following}.dev{release.commits_since}"
+        return str(tagged)
+    bumped = re.sub(r"\d+$", lambda last: str(int(last[0]) + 1), str(tagged))
+    return f"{tagged.base_version if tagged.is_devrelease else bumped}.dev{release.commits_since}"
 
 
 def _packages(subject: Subject, folder: str) -> list[str]:
