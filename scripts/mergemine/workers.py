@@ -7,9 +7,11 @@ import gc
 import importlib
 import json
 import os
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -20,11 +22,7 @@ _idle: list["subprocess.Popen[str]"] = []
 
 def run_step(rule: str, output: Sequence[str], settings: str, log: Sequence[str]) -> None:
     """Does what `python -m mergemine.steps.RULE OUTPUT SETTINGS 2> LOG` would."""
-    try:
-        worker = _idle.pop()
-    except IndexError:
-        command = [sys.executable, "-P", "-m", __name__]
-        worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    worker = _take()
     assert worker.stdin and worker.stdout
     print(json.dumps([rule, *output, settings, *log]), file=worker.stdin, flush=True)
     if answer := worker.stdout.readline():
@@ -33,10 +31,21 @@ def run_step(rule: str, output: Sequence[str], settings: str, log: Sequence[str]
         raise subprocess.CalledProcessError(status, f"python -m mergemine.steps.{rule} {output[0]}")
 
 
+def _take() -> "subprocess.Popen[str]":
+    with suppress(IndexError):
+        while True:
+            if (worker := _idle.pop()).poll() is None:
+                return worker
+    command = [sys.executable, "-P", "-m", __name__]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
 def _serve() -> None:
     from .steps.common import import_parts
 
     end_with_parent()
+    # Ctrl-C is for the fork, which would die with us before it had cleared up.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     for line in sys.stdin:
         rule, output, settings, log = json.loads(line)
         importlib.import_module(f"{__package__}.steps.{rule}")
@@ -51,6 +60,7 @@ def _serve() -> None:
 def _work(rule: str, output: str, settings: str, log: str) -> NoReturn:
     from .steps.common import run
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with open(os.devnull) as nothing, open(log, "w") as file:
         for descriptor, stream in enumerate((nothing, file, file)):
             os.dup2(stream.fileno(), descriptor)
