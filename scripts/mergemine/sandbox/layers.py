@@ -15,6 +15,7 @@ from .failures import BuildFailure
 KINDS = {
     "project": "installed projects",
     "dependencies": "dependency sets",
+    "files": "groups of files that they share",
     "conda": "toolchains",
     "system": "bubblewrap and its C library",
     "downloads": "download caches",
