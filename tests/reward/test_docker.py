@@ -7,6 +7,10 @@ import time
 
 import docker
 import pytest
+from mergemine.files import read_folder
+from mergemine.sandbox import named
+from mergemine.sandbox.docker import tag_of
+from mergemine.verifier.launch import Launch
 from reward.submissions import FIX, START
 from support import Repo, for_harbor, grade, mine
 from support.command import MERGEMINE
@@ -34,6 +38,33 @@ def test_both_sandboxes_make_the_same_task(repo, mined, tmp_path):
 def test_docker_grades(mined):
     gold = (mined.tasks[1] / "solution/patch.diff").read_bytes()
     assert [grade(mined.tasks[1], patch, "--sandbox=docker")["reward"] for patch in (gold, b"")] == [1.0, 0.0]
+
+
+PROBE = """\
+id -u; ls /sys/class/net; grep CapEff /proc/self/status
+python -c 'import socket; print(socket.gethostbyname("localhost"), socket.gethostbyname("sandbox"))'
+find /opt/deps /opt/toolchain /opt/tools /opt/verifier /etc -writable ! -type l 2>/dev/null || true
+find /tmp /var/tmp ~ /workspace -mindepth 1 -maxdepth 1 | sort
+"""
+
+
+def test_an_install_leaves_tests_nothing_but_its_layer(mined, monkeypatch):
+    secret = os.urandom(8).hex()
+    monkeypatch.setenv("no_proxy", f"{secret},{os.environ.get('no_proxy', '')}")
+    environment = read_folder(mined.tasks[1] / "environment")
+    environment["dependencies/setup.sh"] += (
+        b"touch /tmp/a /var/tmp/a ~/a /workspace/a; sleep 600 &>/dev/null &\n"
+    )
+    box = named("docker")
+    outcome = box.open(environment)(Launch(PROBE, 60))
+    assert outcome.stdout.decode().split() == [
+        *("1000", "lo", "CapEff:", "0" * 16, "127.0.0.1", "127.0.0.1"),
+        *("/tmp/job", "/workspace/repo", "/workspace/venv"),
+    ]
+    for part in ("dependencies", "project"):
+        assert secret not in str(box.api.inspect_image(tag_of(part, environment, part)))
+    box.discard(environment)
+    box.api.remove_image(tag_of("dependencies", environment, "dependencies"))
 
 
 def test_a_kill_leaves_no_container(repo, mined, tmp_path):

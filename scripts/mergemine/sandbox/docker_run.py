@@ -76,6 +76,7 @@ def run_container(
             working_dir="/",
             labels={LABEL: "run"},
             host_config=limits,
+            use_config_proxy=False,
             # Loopback alone, as with "none", whose set-up takes a third of a container's time.
             network_disabled=not network,
         )

@@ -64,7 +64,9 @@ def with_host_settings(script: str, folder: str) -> str:
     return f"if [ -f {folder}/host.sh ]; then . {folder}/host.sh; fi; {script}"
 
 
-def launch_with_host_settings(launch: Launch, default_ca: str | None = None) -> Launch:
+def launch_with_host_settings(launch: Launch) -> Launch:
     """In files alone: they may hold passwords, and an image records its container's variables."""
-    files = {**launch.files, **host_files(JOB, default_ca)}
+    import ssl
+
+    files = {**launch.files, **host_files(JOB, ssl.get_default_verify_paths().cafile)}
     return replace(launch, script=with_host_settings(launch.script, JOB), files=files)

@@ -14,6 +14,7 @@ from .failures import BUILD_TIMEOUT, again_if_killed, require_success
 from .host import launch_with_host_settings
 from .layers import Layers, held
 from .parts import PACKAGE_CACHE, PREFIXES, parts_up_to
+from .shared_files import share
 
 _EMPTY_WORKSPACE = ["--perms", "777", "--tmpfs", WORKSPACE]
 
@@ -72,9 +73,7 @@ class _Stack:
     def run(self, launch: Launch, mounts: list[str], *, online: bool) -> Outcome:
         launch, folders = replace(launch, variables=self.variables | dict(launch.variables)), self.folders
         if online:
-            import ssl
-
-            launch = launch_with_host_settings(launch, ssl.get_default_verify_paths().cafile)
+            launch = launch_with_host_settings(launch)
             if self.package_cache:
                 downloads = self.bubblewrap.writable(self.layers.cache / "downloads/packages")
                 mounts, folders = [*mounts, "--bind", str(downloads), PACKAGE_CACHE], [*folders, downloads]
@@ -84,10 +83,14 @@ class _Stack:
     def _add(self, part: str, targets: list[str], *, online: bool) -> Path:
         def build(folder: Path) -> None:
             launch = Launch(f". {JOB}/setup.sh", BUILD_TIMEOUT, within(self.environment, part))
+            started = folder.stat().st_mtime
             mounts = [] if WORKSPACE in targets else _EMPTY_WORKSPACE.copy()
             for target in targets:
                 mounts += ["--bind", str(self.bubblewrap.writable(folder / Path(target).name)), target]
             require_success(part, self.run(launch, mounts, online=online), network=online)
+            # What a package's code has touched is shared with nobody.
+            if online and self.package_cache:
+                share(folder / Path(DEPENDENCIES).name, self.layers.cache / "files", started)
 
         self.folders.append(self.layers.get(part, _key(self.environment, part), build))
         return self.folders[-1]
