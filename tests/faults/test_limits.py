@@ -11,7 +11,7 @@ from mergemine.history.archive import MOST_FILES, TREE_LIMIT
 from mergemine.history.change import MOST_CHANGED_FILES
 from mergemine.history.git import CHANGE_LIMIT
 from mergemine.usage import SUFFIX
-from mergemine.verifier.run import TEST_LIMIT
+from mergemine.verifier.results import TEST_LIMIT
 from support import Repo, Result
 from support.command import MERGEMINE, environment
 

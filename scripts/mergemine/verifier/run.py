@@ -8,10 +8,9 @@ from .canary import canary_words
 from .launch import Launch, Launcher, MachineFault
 from .layout import JOB, PYTHON, REPO
 from .patches import PATCH_LIMIT, readings
-from .results import Run
+from .results import TEST_LIMIT, Run
 from .spec import Spec
 
-TEST_LIMIT = 200_000
 _HERE = Path(__file__).parent
 # Per process, in KB: 8 GB of memory and 512 MB a file. The kernel ends the tests before the verifier.
 _LIMITS = "ulimit -c 0 -d 8388608 -f 524288; echo 1000 2>&- >/proc/self/oom_score_adj || true"

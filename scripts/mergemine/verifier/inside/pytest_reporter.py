@@ -74,6 +74,9 @@ class Reporter:
         # The settings may add the source's doctests, which a submission is free to rewrite.
         targets = set(self.channel.job["targets"])
         items[:] = [i for i in items if i.nodeid not in deselect and i.nodeid.split("::")[0] in targets]
+        if len(items) > self.channel.job["most_tests"]:
+            self.channel.send("error", f"the run has more than {self.channel.job['most_tests']} tests")
+            self.channel.finish(1)
         # Per file and kind of test, the places where a canary splits no class.
         places: Dict[Tuple[str, bool], List[int]] = {}
         for index, item in enumerate(items):

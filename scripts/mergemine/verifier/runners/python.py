@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from ..layout import DEPENDENCIES, JOB
-from ..results import Run
+from ..results import TEST_LIMIT, Run
 from ..spec import Spec
 from . import Runner
 from .events import read_events
@@ -30,6 +30,7 @@ class PythonRunner(Runner):
             "deselect": self.spec.deselect,
             "dependencies": DEPENDENCIES,
             "canary": self.canary_name,
+            "most_tests": TEST_LIMIT,
             "token": self.token,
         }
         return {
