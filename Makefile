@@ -24,7 +24,7 @@ lint: setup
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/mypy
 
-# The package runs from the checkout. Its bytecode is kept fresh, since every job starts a new Python.
+# The package runs from the checkout. Its bytecode is kept fresh, since each command starts a new Python.
 setup: .venv/installed
 	@$(BIN)/python -m compileall -q scripts
 
