@@ -55,6 +55,8 @@ def test_an_install_leaves_tests_nothing_but_its_layer(mined, monkeypatch):
     environment["dependencies/setup.sh"] += (
         b"touch /tmp/a /var/tmp/a ~/a /workspace/a; sleep 600 &>/dev/null &\n"
     )
+    # So that no image of an earlier run can answer.
+    environment["dependencies/nonce"] = os.urandom(8)
     box = named("docker")
     outcome = box.open(environment)(Launch(PROBE, 60))
     assert outcome.stdout.decode().split() == [

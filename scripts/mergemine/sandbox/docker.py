@@ -35,7 +35,8 @@ _LAYERS = {
     "conda": ((TOOLCHAIN,), f"{_CLEAN} && rm -r {INSTALLER} && chown -hR 0:0 {TOOLCHAIN}"),
     "dependencies": (
         (DEPENDENCIES, BUILD_CACHE),
-        f"{_CLEAN} && find {WORKSPACE} -mindepth 1 -delete && chown -hR 0:0 {DEPENDENCIES}",
+        f"{_CLEAN} && find {WORKSPACE} -mindepth 1 -delete && chown -hR 0:0 {DEPENDENCIES}"
+        f" && chmod -R go-w {DEPENDENCIES}",
     ),
     "project": ((), _CLEAN),
 }
