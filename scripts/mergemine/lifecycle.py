@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
@@ -21,6 +22,7 @@ class Lifecycle:
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
         # On a full disk, each line of Snakemake's log would print a traceback.
         logging.raiseExceptions = False
+        self.started = time.time()
         self.progress = Progress(self.report)
         # Other targets' last words. Each is told whether all jobs finished, and returns why it failed.
         self.epilogues: list[Callable[[bool], str]] = []
@@ -57,7 +59,8 @@ class Lifecycle:
         _update_report()
         if MANIFEST.exists():
             manifest = read_json(MANIFEST)
-            if manifest["repos"]:
+            # A review of another corpus has mined nothing.
+            if manifest["repos"] and (not self.epilogues or MANIFEST.stat().st_mtime > self.started):
                 print(summary(manifest), flush=True)
                 if self.plan.displaced and not self.epilogues:
                     print(

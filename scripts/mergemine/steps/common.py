@@ -1,5 +1,6 @@
 """What every step shares: its arguments, and how it ends."""
 
+import importlib
 import json
 import os
 import sys
@@ -42,8 +43,9 @@ def run(step: Callable[[Path, dict[str, Any]], Any]) -> NoReturn:
 def import_parts(folder: Path) -> None:
     """Loads the language and the sandbox of a PR's steps. What is wrong here is for the step to report."""
     with suppress(Exception):
-        ecosystems.load(read_json(folder / "change.json")["language"])
         sandbox.named(read_json(SANDBOX))
+        language = ecosystems.load(read_json(folder / "change.json")["language"])
+        importlib.import_module(f"{language.__module__}.interface")
 
 
 def passed_on(path: Path) -> dict[str, Any]:
