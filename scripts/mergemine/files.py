@@ -56,8 +56,9 @@ def read_folder(folder: Path) -> dict[str, bytes]:
 def remove_folder(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     if folder.exists():
-        # Builds leave read-only folders behind.
-        subprocess.run(["chmod", "-R", "u+rwX", folder], check=True)
+        # Builds leave read-only folders behind. Files keep their modes, since other layers may share them.
+        closed = ["find", str(folder.absolute()), "-type", "d", "!", "-perm", "-700"]
+        subprocess.run([*closed, "-exec", "chmod", "u+rwx", "{}", ";"], check=True)
         shutil.rmtree(folder)
 
 

@@ -23,3 +23,13 @@ def test_only_files_that_are_alike_in_all_that_matters_are_shared(tmp_path):
     assert [n for n in names if (tmp_path / "a" / n).samefile(tmp_path / "b" / n)] == ["link", "same"]
     assert (tmp_path / "b/link").is_symlink()
     assert (tmp_path / "b/content").read_bytes() == BIG + b"2"
+
+
+def test_a_damaged_twin_spoils_no_later_layer(tmp_path):
+    for layer in "ab":
+        (tmp_path / layer).mkdir()
+        (tmp_path / layer / "file").write_bytes(BIG)
+    share(tmp_path / "a", tmp_path / "store", 0)
+    (tmp_path / "a/file").write_bytes(b"")
+    share(tmp_path / "b", tmp_path / "store", 0)
+    assert (tmp_path / "b/file").read_bytes() == BIG

@@ -1,5 +1,6 @@
 """Keeps one copy of what dependency sets have in common. A lock a week differs by a package or two."""
 
+import filecmp
 import hashlib
 import os
 import stat
@@ -26,9 +27,11 @@ def share(folder: Path, store: Path, built_since: float) -> None:
 
 
 def _link(path: str, twin: Path) -> None:
-    if twin.exists():
+    # Its name is no proof: a crash may have left it short.
+    if twin.exists() and filecmp.cmp(twin, path, shallow=False):
         os.link(twin, spare := f"{path}.{os.urandom(4).hex()}")
         os.replace(spare, path)
     else:
         twin.parent.mkdir(parents=True, exist_ok=True)
+        twin.unlink(missing_ok=True)
         os.link(path, twin)
