@@ -10,6 +10,7 @@ import pytest
 from mergemine.files import read_folder
 from mergemine.sandbox import named
 from mergemine.sandbox.docker import tag_of
+from mergemine.sandbox.host import with_host_settings
 from mergemine.verifier.launch import Launch
 from reward.submissions import FIX, START
 from support import Repo, for_harbor, grade, mine
@@ -67,6 +68,11 @@ def test_an_install_leaves_tests_nothing_but_its_layer(mined, monkeypatch):
         assert secret not in str(box.api.inspect_image(tag_of(part, environment, part)))
     box.discard(environment)
     box.api.remove_image(tag_of("dependencies", environment, "dependencies"))
+
+
+def test_an_install_has_ca_certificates_where_the_system_has_none(mined):
+    launch = Launch(with_host_settings('grep -c "BEGIN CERT" "$SSL_CERT_FILE"', "/nowhere"), 60)
+    assert int(named("local").open(read_folder(mined.tasks[1] / "environment"))(launch).stdout) > 50
 
 
 def test_a_kill_leaves_no_container(repo, mined, tmp_path):

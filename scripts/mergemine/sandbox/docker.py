@@ -13,7 +13,7 @@ import urllib3
 from ..errors import MachineFault
 from ..files import Files, digest, under, within
 from ..verifier.launch import Launch, Launcher, Outcome
-from ..verifier.layout import BUILD_CACHE, DEPENDENCIES, HOME, JOB, TOOLCHAIN, TOOLS, VERIFIER, WORKSPACE
+from ..verifier.layout import BUILD_CACHE, DEPENDENCIES, HOME, JOB, TOOLCHAIN, VERIFIER, WORKSPACE
 from .conda_solve import conda_platform
 from .docker_build import build_image, built_once
 from .docker_run import DOWNLOADS, Keep, run_container
@@ -24,9 +24,7 @@ from .parts import PACKAGE_CACHE, parts_up_to
 
 _CLEAN = f"find /tmp /var/tmp {HOME} -mindepth 1 -delete"
 _CONDA_DOWNLOADS = "/opt/conda-downloads"
-# The base image may have no CA certificates.
 _INSTALL_TOOLCHAIN = (
-    f"SSL_CERT_FILE=${{SSL_CERT_FILE:-{TOOLS}/ssl/cacert.pem}} "
     f"RATTLER_CACHE_DIR={_CONDA_DOWNLOADS}/conda PYTHONPATH={INSTALLER} "
     f"{VERIFIER}/bin/python -B {JOB}/install.py {JOB}/toolchain.json {TOOLCHAIN}"
 )

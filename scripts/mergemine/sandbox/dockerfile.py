@@ -66,7 +66,7 @@ FROM toolchain AS dependencies
 RUN install -d -o {UID} -g {UID} {DEPENDENCIES} {BUILD_CACHE}
 COPY --chown={UID}:{UID} dependencies {JOB}
 USER {UID}:{UID}
-RUN {_run(variables, clean, with_host_settings(setup, JOB))}
+RUN {_run(variables, clean, with_host_settings(f"({setup}); chmod -R go-w {DEPENDENCIES}", JOB))}
 
 FROM toolchain AS bootstrap
 COPY --from=dependencies --chown=0:0 {DEPENDENCIES} {DEPENDENCIES}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..verifier.launch import Launch
-from ..verifier.layout import JOB
+from ..verifier.layout import JOB, TOOLS
 from .host_cargo import cargo_settings
 from .host_maven import maven_settings
 from .host_npm import npm_settings
@@ -61,7 +61,13 @@ def host_files(folder: str, default_ca: str | None = None) -> dict[str, bytes]:
 
 
 def with_host_settings(script: str, folder: str) -> str:
-    return f"if [ -f {folder}/host.sh ]; then . {folder}/host.sh; fi; {script}"
+    """A base image may have no CA certificates, so those of our tools are the last resort."""
+    ours = f"{TOOLS}/ssl/cacert.pem"
+    return (
+        f"if [ -f {ours} ] && [ ! -f /etc/ssl/certs/ca-certificates.crt ]; "
+        f"then export SSL_CERT_FILE=${{SSL_CERT_FILE:-{ours}}}; fi; "
+        f"if [ -f {folder}/host.sh ]; then . {folder}/host.sh; fi; {script}"
+    )
 
 
 def launch_with_host_settings(launch: Launch) -> Launch:
