@@ -1,7 +1,6 @@
 """What rules/review.smk needs to know, and what a `review` run says at its end."""
 
 import json
-import time
 from pathlib import Path
 
 from ..errors import BadInput
@@ -15,7 +14,7 @@ _JUDGE_CODE = ["scoring/judge.py", "repo_tools.py"]
 class ReviewPlan:
     def __init__(self, lifecycle: Lifecycle) -> None:
         self.lifecycle, self.plan = lifecycle, lifecycle.plan
-        self.started = time.time()
+        self.started = lifecycle.started
         settings = self.plan.settings
         # The model that repairs environments judges too, unless another is named.
         self.judge = settings["review_judge"] or settings["llm"]
