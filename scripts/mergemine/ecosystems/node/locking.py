@@ -63,7 +63,9 @@ export YARN_GLOBAL_FOLDER=$downloads/berry YARN_ENABLE_GLOBAL_CACHE=1 YARN_ENABL
 export YARN_CHECKSUM_BEHAVIOR=update YARN_HTTPS_PROXY=$https_proxy YARN_HTTP_PROXY=$http_proxy
 YARN_ENABLE_SCRIPTS=$([ $npm_config_ignore_scripts = true ] && echo 0 || echo 1) yarn install >&2""",
 }
-_FOREIGN = re.compile(r"://|\bgit@[a-z]|github:|@exec:|type: git")
+# A package's name may end in git or github, as in `simple-git@npm:3.0.0` and `passport-github: 1.0.0`.
+_FOREIGN = re.compile(r"://|\bgit@(?!npm:|workspace:)[a-z]|github:\S|@exec:|type: git")
+_RESOLVED = r'"resolved": "http[^"]*/-/[^"]*"'
 
 
 def lock(subject: Subject, recipe: Recipe) -> Lock:
@@ -153,7 +155,7 @@ def _resolve(subject: Subject, toolchain: Packages, tools: list[str], manifests:
     # npm keeps the versions that it finds there, where they fit.
     if path := packages.lock_file("npm"):
         old = read_json(packages.tree, path) | {"version": ""}
-        files["package-lock.json"] = re.sub(r'"resolved": "http[^"]*/-/[^"]*", ', "", json.dumps(old))
+        files["package-lock.json"] = re.sub(f"{_RESOLVED}, |, {_RESOLVED}", "", json.dumps(old))
 
     def as_of(moment: str) -> Json:
         install = f"npm install --package-lock-only --lockfile-version=3 --before={moment}"

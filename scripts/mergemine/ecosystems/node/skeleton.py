@@ -72,7 +72,7 @@ def for_npm(packages: dict[str, Json], workspace: Workspace) -> dict[str, Json]:
         folder: package
         | {
             key: {n: translate(n, str(w)) for n, w in table(package, key).items()}
-            for key in SECTIONS
+            for key in (*SECTIONS, "peerDependencies")
             if key in package
         }
         for folder, package in packages.items()
@@ -84,11 +84,16 @@ def for_npm(packages: dict[str, Json], workspace: Workspace) -> dict[str, Json]:
 
 def has_foreign_sources(packages: dict[str, Json]) -> bool:
     """Whether a dependency comes from git or a URL. Installing one may run its code, come what may."""
-    wanted = (table(package, key) for package in packages.values() for key in (*SECTIONS, "resolutions"))
-    local = ("npm:", "file:", "link:", "workspace:")
-    return any(
-        "/" in str(spec) and not str(spec).startswith(local) for found in wanted for spec in found.values()
-    )
+    keys = (*SECTIONS, "peerDependencies", "resolutions", "overrides")
+    return any(_is_foreign(table(package, key)) for package in packages.values() for key in keys)
+
+
+def _is_foreign(wanted: object) -> bool:
+    # Overrides nest, and `$name` in one stands for a dependency's own range.
+    if isinstance(wanted, dict):
+        return any(map(_is_foreign, wanted.values()))
+    spec, local = str(wanted), ("npm:", "file:", "link:", "workspace:", "$")
+    return spec.startswith("gist:") or ("/" in spec and not spec.startswith(local))
 
 
 def _pnpm_settings(settings: Json) -> Json:
