@@ -110,8 +110,7 @@ def _dependencies(evidence: Evidence) -> Iterator[Need]:
         old = Manifest(file.before.decode(errors="replace")).requirements
         direct = re.sub(r".*// indirect.*", "", file.after.decode(errors="replace"))
         for module, version in Manifest(direct).requirements.items():
-            is_imported = any(
-                f'"{module}'.encode() in each.after for each in evidence.source + evidence.tests
-            )
+            imported = re.compile(rb'"%b["/]' % re.escape(module.encode()))
+            is_imported = any(imported.search(each.after) for each in evidence.source + evidence.tests)
             if old.get(module) != version and is_imported:
                 yield Need("dependency", module, file.path, f"require {module} {version}")

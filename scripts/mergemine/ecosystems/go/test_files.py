@@ -35,7 +35,7 @@ _TOKEN = re.compile(
 )
 _TEST_FUNCTION = re.compile(r"func +(?!TestMain\b)((?:Test|Fuzz|Example)(?![a-z])\w*)\(")
 # A method of a suite, which a test function in any file may run.
-_SUITE = re.compile(r"^func \(.*\) Test", re.MULTILINE)
+_SUITE = re.compile(r"^func \([^()]*\) Test", re.MULTILINE)
 _LONGEST_PATTERN = 30_000
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from tree_sitter import Node
@@ -88,8 +88,8 @@ def _add(used: Usage, file: FileVersions) -> None:
                     names.add(name)
     for node in nodes:
         body = node.child_by_field_name("body") if node.type == "composite_literal" else None
-        if body and _is_unkeyed(body, listed=syntax.field(node, "type").startswith(("[", "map["))):
-            used.unkeyed.update(re.findall(r"\w+", syntax.field(node, "type"))[-1:])
+        if body and (kind := node.child_by_field_name("type")):
+            used.unkeyed.update(_unkeyed(kind, body))
     for node in syntax.strings(root):
         call = node.parent.parent if node.parent else None
         is_searched = call and _SEARCHING.search(syntax.field(call, "function"))
@@ -116,12 +116,13 @@ def _is_member(node: Node, parent: Node) -> bool:
     return pair is not None and pair.type == "keyed_element" and pair.named_children[0] == parent
 
 
-def _is_unkeyed(body: Node, *, listed: bool) -> bool:
+def _unkeyed(kind: Node, body: Node) -> Iterator[str]:
     """In a slice or a map, the elements are the values, and leave their type out."""
-    if not listed:
-        return any(child.type == "literal_element" for child in body.named_children)
-    elements = (
-        child.named_children[-1] if child.type == "keyed_element" else child for child in body.named_children
-    )
-    values = (value for element in elements for value in element.named_children)
-    return any(value.type == "literal_value" and _is_unkeyed(value, listed=False) for value in values)
+    if inner := kind.child_by_field_name("element") or kind.child_by_field_name("value"):
+        for child in body.named_children:
+            element = child.named_children[-1] if child.type == "keyed_element" else child
+            for value in element.named_children:
+                if value.type == "literal_value":
+                    yield from _unkeyed(inner, value)
+    elif kind.type != "struct_type" and any(child.type == "literal_element" for child in body.named_children):
+        yield from re.findall(r"\w+", syntax.text(kind).partition("[")[0])[-1:]

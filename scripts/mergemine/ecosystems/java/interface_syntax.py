@@ -124,7 +124,8 @@ def calls(node: Node) -> Iterator[tuple[str, int]]:
         elif each.type == "object_creation_expression":
             yield text(each.child_by_field_name("type")).partition("<")[0].rpartition(".")[2], count
         elif each.type == "method_reference":
-            yield text(each.children[0 if each.children[-1].type == "new" else -1]).rpartition(".")[2], -1
+            named = each.children[0 if each.children[-1].type == "new" else -1]
+            yield text(named).partition("<")[0].rpartition(".")[2], -1
         elif each.type == "superclass":
             yield text(each.named_children[0]).partition("<")[0].rpartition(".")[2], -1
 

@@ -70,7 +70,8 @@ def _helper_packages(subject: Subject, tested: list[str]) -> list[str]:
     folders = {
         join(posixpath.dirname(path), details["path"])
         for path in tested
-        for name, details in space.manifests[path].get(DEV, {}).items()
+        for _, holder in platforms(space.manifests[path])
+        for name, details in holder.get(DEV, {}).items()
         if isinstance(details, dict) and "path" in details and re.search(r"(?:^|[-_])test", name)
     }
     folders -= {posixpath.dirname(path) for path in tested}

@@ -71,7 +71,8 @@ def _write(path: Path, text: str) -> None:
 
 
 def _level(text: str) -> int:
-    return max(map(int, LEVEL.findall(re.sub(r"(?s)<profiles>.*</profiles>", "", text))), default=0)
+    plain = re.sub(r"(?s)<!--.*?-->|<profiles>.*</profiles>", "", text)
+    return max(map(int, LEVEL.findall(plain)), default=0)
 
 
 def _main_libraries(text: str) -> dict[str, str]:
