@@ -33,7 +33,8 @@ def _changelog(change: Change, git: Git) -> str:
     paths = [edit.path for edit in change.other if _CHANGELOG.search(edit.path)]
     texts = (path for path in paths if posixpath.splitext(path)[1] in ("", ".md", ".rst", ".txt"))
     added = (line for p in texts for line in FileVersions(p, base.read(p), merged.read(p)).added_lines())
-    return _ROLE.sub("", " ".join(line.decode(errors="replace").lstrip("-* ") for line in added)).strip()
+    entries = (line.decode("utf-8-sig", errors="replace").lstrip("-* ") for line in added)
+    return _ROLE.sub("", " ".join(entries)).strip()
 
 
 def _short(text: str, width: int) -> str:
