@@ -60,9 +60,12 @@ class Guards:
             for entry in log.splitlines()
         )
 
+    def _new_text(self, recipe: Recipe) -> str:
+        return "\n".join(entry for entries in novelties(self.start, recipe).values() for entry in entries)
+
     def check_text(self, recipe: Recipe) -> None:
         """A recipe written beside a later commit may quote this PR, which was history by then."""
-        text = "\n".join(entry for entries in novelties(self.start, recipe).values() for entry in entries)
+        text = self._new_text(recipe)
         for line in self._added:
             if len(line) >= DISTINCTIVE_LENGTH and line in text and line.encode() not in self._evidence.base:
                 raise Refusal("It holds project code or test code. A recipe only builds what is there.")
@@ -87,7 +90,7 @@ class Guards:
 
     def _check_names(self, attempt: Attempt) -> None:
         """An agent can read the variables and what the install wrote, and test_args could pick tests."""
-        words = set(re.findall(r"\w{8,}", json.dumps(list(novelties(self.start, attempt.recipe).values()))))
+        words = set(re.findall(r"\w{8,}", self._new_text(attempt.recipe)))
         named = words.intersection(re.findall(r"\w{8,}", " ".join(attempt.changed)))
         if not all(map(self._evidence.base_has_word, named)):
             raise Refusal("It names a test that the repository does not have yet. It must suit any test.")
