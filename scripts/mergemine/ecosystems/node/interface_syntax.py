@@ -31,7 +31,7 @@ _ASSIGNED = re.compile(r"(?:module\.)?exports\.([\w$]+)|([\w$]+)\.(?:prototype\.
 _SEARCHES = re.compile(r"toThrow|toMatch|toContain|[mM]atch|throws?|rejects|include|contain|Containing")
 # Half of a surrogate pair is no character, and stays as it was written.
 _CODE_POINT = re.compile(r"(?i)\\[ux]\{?(?!0?d[89a-f]..\}?$)([0-9a-f]{2,5})\}?")
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
 _STRING_OR_COMMENT = re.compile(r"""((["'`])(?:\\.|[^\\\n])*?\2)|//.*|/\*[\s\S]*?\*/""")
 
 

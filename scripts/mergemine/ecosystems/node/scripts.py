@@ -12,6 +12,8 @@ _PROGRAMS = {"jest": "jest", "vitest": "vitest", "mocha": "mocha", "_mocha": "mo
 _ASSIGNMENT = re.compile(r"(\w+)=([^$`]*)")
 _BUILDS = re.compile(r"(?:build|compile|bundle|transpile)(?![\w:-]*(?:doc|site|watch))[\w:-]*")
 _BUILDERS = {"tsc", "babel", "rollup", "tsup", "tsdown", "unbuild", "esbuild", "microbundle", "tshy", "swc"}
+# To these, `test/mocha` or `coverage/jest` is a folder and no runner.
+_TAKE_PATHS = {*_BUILDERS, "rm", "rimraf", "mkdir", "mkdirp", "cp", "cd", "eslint", "jshint", "prettier"}
 # Options that choose tests or shape the output, which is the verifier's business.
 _DROPPED = re.compile(
     r"--(?:no-)?(?:watch\w*|(?:experimental-test-)?coverage[\w.-]*|collect-?[cC]overage\w*|bail|colou?rs?|ui|run"
@@ -115,7 +117,9 @@ def _builds(words: list[str]) -> bool:
 
 
 def _command(words: list[str], build: list[str]) -> Command | None:
-    programs = [re.sub(r".*/|\.[cm]?js$", "", word) for word in words]
+    programs = ["" if "=" in word else re.sub(r".*/|\.[cm]?js$", "", word) for word in words]
+    if next(filter(None, programs), "") in _TAKE_PATHS:
+        return None
     at = next((at for at, name in enumerate(programs) if name in _PROGRAMS), None)
     is_built_in = at is None and "--test" in words
     if is_built_in:
@@ -124,11 +128,19 @@ def _command(words: list[str], build: list[str]) -> Command | None:
         return None
     env = {match[1]: match[2] for match in map(_ASSIGNMENT.fullmatch, words[:at]) if match}
     if "node" in words[:at]:
-        options = [env.get("NODE_OPTIONS", ""), *words[words.index("node") + 1 : at]]
+        options = [env.get("NODE_OPTIONS", ""), *_node_options(words[words.index("node") + 1 : at])]
         env["NODE_OPTIONS"] = " ".join(options).strip()
     runner = "node" if is_built_in else _PROGRAMS[programs[at]]
     arguments, patterns = _arguments(words[at + 1 :], keeps_patterns=runner == "mocha")
     return Command(runner, ["--import=tsx"] * (programs[at] == "tsx") + arguments, env, patterns, build)
+
+
+def _node_options(words: list[str]) -> list[str]:
+    """They end at the script that node runs, such as a coverage tool around the runner."""
+    for at, word in enumerate(words):
+        if not word.startswith("-") and not (at and _TAKES_VALUE.fullmatch(words[at - 1])):
+            return words[:at]
+    return words
 
 
 def _arguments(words: list[str], *, keeps_patterns: bool) -> tuple[list[str], list[str]]:

@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+from urllib.parse import unquote
 
 from .manifests import SECTIONS, Json, Workspace, manifest, table
 
@@ -63,7 +64,11 @@ def for_npm(packages: dict[str, Json], workspace: Workspace) -> dict[str, Json]:
     }
 
     def translate(name: str, wanted: str) -> str:
+        wanted = _unpatched(wanted)
         kind, _, rest = wanted.partition(":")
+        # To yarn this is a range, and to npm another package's name.
+        if kind == "npm" and re.match(r"[\^~<>=*]|\d+(?:\.|$)", rest):
+            return rest
         if kind == "catalog":
             return str(table(catalogs, rest or "default").get(name, "*"))
         return "*" if kind == "workspace" else f"file:{rest}" if kind in ("link", "portal") else wanted
@@ -92,8 +97,14 @@ def _is_foreign(wanted: object) -> bool:
     # Overrides nest, and `$name` in one stands for a dependency's own range.
     if isinstance(wanted, dict):
         return any(map(_is_foreign, wanted.values()))
-    spec, local = str(wanted), ("npm:", "file:", "link:", "workspace:", "$")
+    spec, local = _unpatched(str(wanted)), ("npm:", "file:", "link:", "portal:", "workspace:", "$")
     return spec.startswith("gist:") or ("/" in spec and not spec.startswith(local))
+
+
+def _unpatched(wanted: str) -> str:
+    """The source in yarn's `patch:name@source#file`."""
+    match = re.match(r"patch:@?[^@#]+@([^#]+)#", wanted)
+    return _unpatched(unquote(match[1])) if match else wanted
 
 
 def _pnpm_settings(settings: Json) -> Json:
