@@ -16,7 +16,8 @@ DEFINITIONS = ("function_definition", "class_definition")
 STRINGS = ("string", "concatenated_string")
 IMPORTS = ("import_statement", "import_from_statement")
 _ESCAPE = re.compile(
-    r"\\(?:[\\'\"abfnrtv\n]|[0-3]?[0-7]{1,2}|x[0-9a-fA-F]{2}|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})"
+    r"\\(?:[\\'\"abfnrtv\n]|[0-3]?[0-7]{1,2}|x[0-9a-fA-F]{2}|u(?![dD][89a-fA-F])[0-9a-fA-F]{4}"
+    r"|U(?!0000[dD][89a-fA-F])[0-9a-fA-F]{8}|N\{[A-Za-z0-9 -]+\})"
 )
 
 
@@ -118,4 +119,8 @@ def literals(root: Node) -> list[str]:
 
 
 def _unescape(escape: re.Match[str]) -> str:
-    return codecs.decode(escape[0], "unicode_escape")
+    try:
+        return codecs.decode(escape[0], "unicode_escape")
+    except UnicodeDecodeError:
+        # No character has this name or number.
+        return escape[0]

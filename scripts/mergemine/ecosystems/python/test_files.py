@@ -42,8 +42,8 @@ def test_paths(edits: list[Edit], merged: Tree) -> list[str]:
         # Deeper down, such folders are as often shipped code. Then they hold no test files.
         for depth in (n for n, part in enumerate(parts[:-1], 1) if _MAY_HOLD_TESTS.fullmatch(part)):
             folder = "/".join(parts[:depth])
-            names = merged.git.text("ls-tree", "-r", "--name-only", f"{merged.commit}:{folder}", check=False)
-            if any(name in _BY_NAME and name not in _BY_FOLDER for name in names.split("\n")):
+            names = merged.git.text("ls-tree", "-rz", "--name-only", f"{merged.commit}:{folder}", check=False)
+            if any(name in _BY_NAME and name not in _BY_FOLDER for name in names.split("\0")):
                 folders[f"{literal(folder)}/**"] = None
         if edit.path in _BY_NAME:
             (content,) = merged.git.blobs([edit.old_oid if edit.new_mode == ABSENT else edit.new_oid])
