@@ -35,6 +35,13 @@ def _go_settings() -> dict[str, str]:
     return {name: value for name in _GO if (value := os.environ.get(name) or saved.get(name))}
 
 
+def _pip_option(pip: configparser.ConfigParser, option: str) -> str:
+    """As `pip install` reads it."""
+    keys = (option, option.replace("-", "_"))
+    values = (pip.get(section, key, fallback="") for section in ("install", "global") for key in keys)
+    return next(filter(None, values), "")
+
+
 def host_files(folder: str, default_ca: str | None = None) -> dict[str, bytes]:
     """`host.sh`, which an install sources from `folder`, and the CA bundle that it names."""
     pip = configparser.ConfigParser(interpolation=None, strict=False)
@@ -43,11 +50,11 @@ def host_files(folder: str, default_ca: str | None = None) -> dict[str, bytes]:
     variables |= maven_settings()
     for option in ("index-url", "extra-index-url"):
         name = option.upper().replace("-", "_")
-        if value := os.environ.get(f"PIP_{name}") or pip.get("global", option, fallback=""):
+        if value := os.environ.get(f"PIP_{name}") or _pip_option(pip, option):
             variables[f"UV_{name}"] = " ".join(value.split())
     variables |= {name: os.environ[name] for name in _INDEXES if name in os.environ}
     variables |= cargo_settings()
-    bundles = [*map(os.environ.get, _CA_VARIABLES), pip.get("global", "cert", fallback=""), default_ca]
+    bundles = [*map(os.environ.get, _CA_VARIABLES), _pip_option(pip, "cert"), default_ca]
     npm = npm_settings()
     variables |= {"npm_config_registry": npm["registry"]} if "registry" in npm else {}
     bundles.append(npm.get("cafile"))

@@ -97,7 +97,7 @@ def _resolve(workshop: Workshop, toolchain: Packages, recipe: Recipe, tree: dict
         require_success("resolve", outcome, network=True)
         answer = json.loads(outcome.stdout)
         # A lock that a passing fault left short would be kept for good. A mirror may refuse with 403.
-        if faults := [fault for fault in answer["faults"] if not re.search(r"\b403\b", fault)]:
+        if faults := [fault for fault in answer["faults"] if not re.search(r"[ (]403\b", fault)]:
             raise MachineFault(f"A download failed. Check the network and run again.\n{faults[0]}")
         return [
             line for line in answer["artifacts"] if _COORDINATES.fullmatch(line) and "-SNAPSHOT " not in line
