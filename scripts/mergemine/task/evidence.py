@@ -50,6 +50,7 @@ class Evidence:
         )
         if len(added) > 200:
             # One pass over the base, where a search per line would be quadratic.
-            known = set(map(bytes.strip, self.base.splitlines()))
+            # In an archive, NULs stand before a file's first line and after its last.
+            known = set(map(bytes.strip, re.findall(rb"[^\0\r\n]+", self.base)))
             return [line for line in added if line not in known]
         return [line for line in added if line not in self.base]
