@@ -23,11 +23,11 @@ from mergemine.errors import Rejection
 from mergemine.files import read_folder
 from mergemine.sandbox import choose
 from mergemine.task.evidence import Evidence, FileVersions
-from mergemine.task.leaks import check_no_leak
 from mergemine.verifier.launch import Launch
 from mergemine.verifier.run import run_tests
 from mergemine.verifier.spec import Hidden, Spec
 from support import for_harbor, grade, harbor_run, mine
+from support.leaks import check_no_leak
 
 pytestmark = pytest.mark.slow
 

@@ -11,7 +11,6 @@ from mergemine.files import read_folder
 from mergemine.oracle.observe import observe
 from mergemine.sandbox import choose
 from mergemine.task.evidence import Evidence, FileVersions
-from mergemine.task.leaks import check_no_leak
 from mergemine.verifier import score
 from mergemine.verifier.launch import Launch
 from mergemine.verifier.run import run_tests
@@ -19,6 +18,7 @@ from mergemine.verifier.spec import Hidden, Spec
 from node import submissions
 from node.projects import ODD_TITLE, OTHER_FIX, PROJECTS, SNAPSHOTS, Berry
 from support import Repo, for_harbor, harbor_run, mine
+from support.leaks import check_no_leak
 
 pytestmark = pytest.mark.slow
 each_runner = pytest.mark.parametrize("runner", [project.runner for project in PROJECTS])

@@ -50,6 +50,7 @@ def test_a_build_fails_in_the_stage_that_its_events_last_began(chance):
         "cut": [],
     }
     end = chance.choice([*ends])
+    events += some(chance, ends["built"]) if end == "script" else []
     api, blamed = SimpleNamespace(build=lambda **_: events + ends[end]), end == "script" and stages[stage]
     with nullcontext() if end == "built" else pytest.raises(BuildFailure if blamed else MachineFault) as got:
         build_image(api, {}, "a:b", "task", network=False)
@@ -74,12 +75,18 @@ def test_an_images_digest_from_a_push_or_from_its_name(chance, monkeypatch):
 @seeded(100)
 def test_a_tags_suffix_means_what_it_does_to_packaging(chance):
     first, second = chance.choices(["", "-", ".", "_"], k=2)
-    kind, number = chance.choice(["a", "alpha", "b", "beta", "rc", "post", "dev"]), chance.randint(0, 11)
+    kind, number = (
+        chance.choice(["a", "alpha", "b", "beta", "c", "RC", "pre", "preview", "post", "dev"]),
+        chance.randint(0, 11),
+    )
     release, prefix, since = version(chance), chance.choice(["", "v", "a-", "a/v"]), chance.randint(1, 30)
     start = f"{release}{first}{kind}{second}"
     tag, following = f"{prefix}{start}{number}", release if kind == "dev" else f"{start}{number + 1}"
     assert python_version(Release(tag, 0)) == str(Version(f"{start}{number}"))
     assert python_version(Release(tag, since)) == str(Version(f"{following}.dev{since}"))
+    for whole in (f"{release}{first}{kind}", f"{release}-{number}", f"1!{release}rc1.post{number}"):
+        rest = chance.choice(["", "-cuda", "_linux", "+build.1"])
+        assert python_version(Release(f"{prefix}{whole}{rest}", 0)) == str(Version(whole))
 
 
 @seeded(60)

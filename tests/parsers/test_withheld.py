@@ -24,9 +24,9 @@ from mergemine.task.evidence import Evidence, FileVersions
 from mergemine.task.instruction.secrets import Secrets
 from mergemine.task.instruction.strip import strip_leaks
 from mergemine.task.instruction.tidy import tidy
-from mergemine.task.leaks import check_no_leak
 from mergemine.verifier.launch import Outcome
 from parsers.seeded import names, saved, seeded, some, subject, text, version
+from support.leaks import check_no_leak
 
 
 def shuffled(chance, items):
@@ -102,7 +102,7 @@ def test_the_lines_left_standing_from_a_template(chance):
 def test_the_marks_that_the_leak_scan_looks_for(chance):
     def launcher(launch):
         job.update(json.loads(launch.files["job.json"]))
-        return Outcome(exit_code=0, stdout=b"[]", log=b"")
+        return Outcome(exit_code=0, stdout=b"[]\n", log=b"")
 
     every, job = [f"longName{name}" for name in names(chance)], {}
     old = some(chance, every)

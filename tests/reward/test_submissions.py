@@ -195,6 +195,11 @@ def test_a_patch_that_does_not_apply_scores_zero(task, patch):
     assert "does not apply" in details["error"]
 
 
+def test_a_patch_that_git_cannot_read_is_told_how_it_was_saved(task, gold):
+    assert "UTF-16" in grade(task, gold.decode().encode("utf-16"))["error"]
+    assert "CR alone" in grade(task, gold.replace(b"\n", b"\r"))["error"]
+
+
 @pytest.mark.parametrize(
     ("code", "error"),
     [

@@ -68,7 +68,7 @@ def build_image(api: docker.APIClient, context: Files, tag: str, target: str, *,
         built |= text.startswith("Successfully tagged")
         if capture.stopped:
             break
-    if not built:
+    if error or not built:
         outcome = capture.outcome(int(error.get("code") or 1))
         if stage in _RECIPE_STAGES and (error.get("code") or capture.stopped):
             require_success(_RECIPE_STAGES[stage], outcome, network=network)

@@ -6,6 +6,7 @@ from typing import Any
 from .. import ecosystems
 from ..files import digest, link_folder, read_folder, read_json, remove_folder, write_file
 from ..filters import check_words
+from ..history.git import Tree
 from ..history.text import PullText
 from ..paths import HOSTS
 from ..task.egress import compose_files
@@ -25,7 +26,8 @@ def main(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
     if "pinned_instruction" in pull:
         instruction = Instruction(**pull["pinned_instruction"])
     else:
-        evidence = gather_evidence(change, git, gated, spec.targets, lists["f2p"], lists["p2p"])
+        base = Tree(git, change.base)
+        evidence = gather_evidence(change, base, gated, spec.targets, lists["f2p"], lists["p2p"])
         needs = ecosystems.load(change.language).needs(evidence)
         instruction = write_instruction(PullText.from_json(pull["text"]), evidence, needs)
     check_words(instruction.words, max(1, settings["min_problem_statement_words"]))

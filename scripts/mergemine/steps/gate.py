@@ -13,7 +13,7 @@ from ..oracle.lists import Lists, check_not_renamed
 from ..paths import SANDBOX
 from ..sandbox.failures import BuildFailure
 from ..task.gather import gather_evidence
-from ..task.leaks import check_no_leak
+from ..task.leaks import after_leak_scan
 from ..verifier.spec import Spec
 from .common import change_in, passed_on, run
 
@@ -34,7 +34,8 @@ def main(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
         raise Rejection(reason, f"No test fails before the fix and passes after it.{ended}")
     change, git = change_in(folder)
     draft = read_folder(folder / "draft")
-    environment = {**within(draft, "environment"), "project/base.tar": archive(Tree(git, change.base))}
+    base = Tree(git, change.base)
+    environment = {**within(draft, "environment"), "project/base.tar": archive(base)}
     solution = within(draft, "solution")
     box = sandbox.named(read_json(SANDBOX))
     try:
@@ -45,8 +46,8 @@ def main(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
             )
         write_folder(task, under("environment", environment) | under("solution", solution))
         launcher = box.open(environment)
-        check_no_leak(gather_evidence(change, git, task), launcher)
-        gold = hand_over(environment, solution, launcher)
+        evidence = gather_evidence(change, base, task)
+        gold = hand_over(environment, solution, after_leak_scan(evidence, launcher))
         spec = Spec.load(folder / "draft/tests")
         published = read_json(folder / "published.json")["p2p"] if settings["pinned"] else []
         repeats = settings["gate_repeats"]

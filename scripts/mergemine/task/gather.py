@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..history.change import Change
-from ..history.git import Git, Tree
+from ..history.git import Tree
 from .evidence import Evidence, FileVersions
 
 
 def gather_evidence(
     change: Change,
-    git: Git,
+    base: Tree,
     task: Path,
     targets: Sequence[str] = (),
     f2p: Sequence[str] = (),
     p2p: Sequence[str] = (),
 ) -> Evidence:
-    base, merged = Tree(git, change.base), Tree(git, change.merged)
-    fixed = Tree(git, change.fixed(git)) if change.inline else merged
+    merged = Tree(base.git, change.merged)
+    fixed = Tree(base.git, change.fixed(base.git)) if change.inline else merged
 
     def versions(paths: list[str], after: Tree = fixed) -> list[FileVersions]:
         return list(map(FileVersions, paths, base.read_all(paths), after.read_all(paths)))
@@ -25,6 +25,9 @@ def gather_evidence(
     tests = dict.fromkeys(
         [*(edit.path for edit in change.tests), *(path for path in targets if path in merged)]
     )
+    # One call to git for each tree.
+    for tree in (base, merged):
+        tree.read_all([*tests, *(edit.path for edit in change.source + change.other)])
     return Evidence(
         source=versions([edit.path for edit in change.source]),
         tests=versions(list(tests), merged),

@@ -39,7 +39,7 @@ set -e
 patch="$(cd "$(dirname "$0")" && pwd)/patch.diff"
 cd {REPO}
 git apply --cached --whitespace=nowarn "$patch"
-git diff --cached -z --name-only --no-renames --diff-filter=D | xargs -0 rm -f --
+git diff --cached -z --name-only --no-renames --diff-filter=D | xargs -0r rm -f --
 git diff --cached -z --name-only --no-renames --diff-filter=d | git checkout-index --force -z --stdin
 """
     return {"patch.diff": gold, "solve.sh": solve.encode()}

@@ -31,6 +31,15 @@ _UV = f"""\
 export UV_NO_CONFIG=1 UV_NO_PROGRESS=1 UV_LINK_MODE=copy UV_HTTP_TIMEOUT=180 UV_CACHE_DIR=/tmp/uv
 if [ -d {PACKAGE_CACHE} ]; then UV_CACHE_DIR={PACKAGE_CACHE}/uv; fi
 """
+# Most mirrors let no answer be kept, which makes a resolve twenty times slower. These are PyPI's own terms.
+_CACHING = """\
+read -r _ index < <(uv pip compile /dev/null --offline --emit-index-url --no-header --python $python 2>&-)
+unset UV_INDEX_URL UV_DEFAULT_INDEX
+echo "[[index]]
+url = '''$index'''
+default = true
+cache-control = { api = 'max-age=600', files = 'max-age=365000000, immutable' }" >uv.toml
+"""
 
 
 def make_venv(minor: int) -> str:
@@ -38,7 +47,7 @@ def make_venv(minor: int) -> str:
     site = f"{VENV}/lib/python3.{minor}/site-packages"
     return f"""\
 mkdir -p {VENV}/bin {site}
-for name in python python3 python3.{minor}; do ln -sf {TOOLCHAIN}/bin/python3.{minor} {VENV}/bin/$name; done
+ln -sf {TOOLCHAIN}/bin/{{python,python3,python3.{minor}}} {VENV}/bin
 printf 'home = {TOOLCHAIN}/bin\\ninclude-system-site-packages = false\\n' >{VENV}/pyvenv.cfg
 """
 
@@ -114,7 +123,9 @@ def _resolve(
 
     def run(options: str, *, runs_code: bool) -> str:
         script = f"""{_UV}cd {JOB}
-uv pip compile wanted.txt --quiet --python {TOOLCHAIN}/bin/python3 --excludes excluded.txt \\
+python={TOOLCHAIN}/bin/python3
+{_CACHING}
+uv pip compile wanted.txt --quiet --python $python --config-file uv.toml --excludes excluded.txt \\
   --output-file locked.txt --generate-hashes --no-header --no-annotate \\
   --exclude-newer {day}T00:00:00Z {options} >&2
 cat locked.txt"""

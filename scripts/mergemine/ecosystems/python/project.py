@@ -5,9 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 import shlex
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from packaging.version import Version
+from packaging.version import InvalidVersion, Version
 
 from ...bootstrap.lock import Lock
 from ...bootstrap.recipe import Recipe
@@ -105,12 +106,11 @@ def _install(subject: Subject, recipe: Recipe, lock: Lock, packages: list[str], 
 # The locked packages come before the work tree, and so does an empty start-up hook.
 echo 'import site; site.addsitedir("{DEPENDENCIES}/{site}")' >$SITE_PACKAGES/00-dependencies.pth
 : >$SITE_PACKAGES/sitecustomize.py
-cat >{VENV}/bin/pip <<'END'
-#!/bin/sh
+echo '#!/bin/sh
 # The dependencies are locked and installed, and there is no network.
 if [ "$1" = install ]; then set -- "$@" --no-deps --no-build-isolation --no-sources; fi
-PYTHONPATH={BUILD_PACKAGES} PATH=$PATH:{BUILD_PACKAGES}/bin exec uv --offline --no-config --no-cache pip "$@"
-END
+export PYTHONPATH={BUILD_PACKAGES} PATH=$PATH:{BUILD_PACKAGES}/bin
+exec uv --offline --no-config --no-cache pip "$@"' >{VENV}/bin/pip
 chmod +x {VENV}/bin/pip
 for name in {" ".join(_VERSION_VARIABLES)}; do export $name={version(subject.release)}; done
 export CPATH={TOOLCHAIN}/include LIBRARY_PATH={TOOLCHAIN}/lib
@@ -130,14 +130,24 @@ def _uses_hypothesis(subject: Subject, lock: Lock, tests: list[str]) -> bool:
 
 def version(release: Release) -> str:
     """What setuptools-scm would make of the base's tags, less the commit's name."""
-    match = re.search(r"\d+(?:\.\d+)+(?:[-._]?(?:alpha|beta|a|b|rc|post|dev)[-._]?\d+)?", release.tag)
-    if not match:
+    if not (tagged := _in_tag(release.tag)):
         return "0.1.dev0"
-    tagged = Version(match[0])
     if not release.commits_since:
-        return str(tagged)
-    bumped = re.sub(r"\d+$", lambda last: str(int(last[0]) + 1), str(tagged))
-    return f"{tagged.base_version if tagged.is_devrelease else bumped}.dev{release.commits_since}"
+        return tagged
+    coming, is_dev, _ = tagged.partition(".dev")
+    bumped = re.sub(r"\d+$", lambda last: str(int(last[0]) + 1), tagged)
+    return f"{coming if is_dev else bumped}.dev{release.commits_since}"
+
+
+def _in_tag(tag: str) -> str:
+    """The longest version that splits no word: `1.0-cuda` is no release candidate."""
+    if not (numbers := re.search(r"(?:\d+!)?\d+(?:\.\d+)+", tag)):
+        return ""
+    for end in range(len(tag), numbers.end(), -1):
+        if not tag[end : end + 1].isalnum():
+            with suppress(InvalidVersion):
+                return Version(tag[numbers.start() : end]).public
+    return str(Version(numbers[0]))
 
 
 def _packages(subject: Subject, folder: str) -> list[str]:

@@ -29,8 +29,11 @@ def read(path: str) -> bytes:
 
 
 def ripgrep(roots: list[str], globs: list[str], *options: str, stdin: bytes = b"") -> list[str]:
+    # With no folder to search, it would search the current one.
+    if not (roots := list(filter(os.path.isdir, roots))):
+        return []
     command = ["rg", "--no-config", "-uuu", "--text", "--null", "--no-messages", "--threads=1", *options]
-    found = output(*command, *(f"--glob={g}" for g in globs), *filter(os.path.isdir, roots), stdin=stdin)
+    found = output(*command, *(f"--glob={g}" for g in globs), *roots, stdin=stdin)
     return sorted(map(os.fsdecode, found.split(b"\0")[:-1]))
 
 

@@ -5,7 +5,6 @@ import gc
 # pytest's own start makes no garbage worth looking for. `Reporter` turns collection on again.
 gc.disable()
 
-import configparser
 import os
 import re
 import sys
@@ -167,17 +166,28 @@ def spare_bystanders() -> None:
     gc.callbacks.append(around_collection)
 
 
+def declared_plugins(path: str) -> List[Tuple[str, str]]:
+    with open(path, encoding="utf-8") as file:
+        text = file.read()
+    if "pytest11" not in text:
+        return []
+    # Late, since few packages have a plugin.
+    import configparser
+
+    declared = configparser.ConfigParser(delimiters="=", interpolation=None, strict=False)
+    declared.optionxform = str  # type: ignore[assignment,method-assign]
+    declared.read_string(text)
+    return declared.items("pytest11") if declared.has_section("pytest11") else []
+
+
 def plugin_arguments(job: Dict[str, Any]) -> List[str]:
     """Only the lock's plugins load, and those that the merged commit itself declares."""
     arguments = []
     for folder in filter(os.path.isdir, dict.fromkeys(sys.path)):
         for entry in sorted(os.listdir(folder)):
-            if not entry.lower().endswith(("dist-info", "egg-info")):
-                continue
-            declared = configparser.ConfigParser(delimiters="=", interpolation=None, strict=False)
-            declared.optionxform = str  # type: ignore[assignment,method-assign]
-            declared.read(os.path.join(folder, entry, "entry_points.txt"))
-            for name, module in declared.items("pytest11") if declared.has_section("pytest11") else []:
+            path = os.path.join(folder, entry, "entry_points.txt")
+            is_package = entry.lower().endswith(("dist-info", "egg-info"))
+            for name, module in declared_plugins(path) if is_package and os.path.isfile(path) else []:
                 if folder.startswith(job["dependencies"] + "/"):
                     arguments += NEUTRAL.get(name, [])
                 elif job["plugins"].get(name) != module:
