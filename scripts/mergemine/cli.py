@@ -1,6 +1,7 @@
 """The `mergemine` command."""
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -97,9 +98,14 @@ def _run(arguments: list[str]) -> None:
     snakefile = next(
         filter(Path.exists, [package / "workflow/Snakefile", package.parent.parent / "Snakefile"])
     )
-    os.execv(
-        sys.executable, [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(snakefile), *arguments]
-    )
+    # Snakemake's imports make no garbage, and looking for some is a quarter of its start.
+    gc.disable()
+    import snakemake.cli
+
+    gc.freeze()
+    gc.enable()
+    sys.argv = ["snakemake", "--snakefile", str(snakefile), *arguments]
+    snakemake.cli.main()
 
 
 def _grade(arguments: argparse.Namespace) -> None:

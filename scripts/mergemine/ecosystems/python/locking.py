@@ -31,6 +31,8 @@ _UV = f"""\
 export UV_NO_CONFIG=1 UV_NO_PROGRESS=1 UV_LINK_MODE=copy UV_HTTP_TIMEOUT=180 UV_CACHE_DIR=/tmp/uv
 if [ -d {PACKAGE_CACHE} ]; then UV_CACHE_DIR={PACKAGE_CACHE}/uv; fi
 """
+# uv's other lines may name an index.
+_PINNED = re.compile(r"(?m)^(?:[\w.-]+==.*| +--hash=.*)\n")
 # Most mirrors let no answer be kept, which makes a resolve twenty times slower. These are PyPI's own terms.
 _CACHING = """\
 read -r _ index < <(uv pip compile /dev/null --offline --emit-index-url --no-header --python $python 2>&-)
@@ -132,7 +134,7 @@ cat locked.txt"""
         launch = Launch(script, BUILD_TIMEOUT, {name: text.encode() for name, text in files.items()})
         outcome = subject.workshop.run(toolchain, launch, network=True, runs_code=runs_code)
         require_success("resolve", outcome, network=True)
-        return "".join(re.findall(r"(?m)^(?:[\w.-]+==.*| +--hash=.*)\n", outcome.stdout.decode()))
+        return "".join(_PINNED.findall(outcome.stdout.decode()))
 
     def resolve() -> tuple[str, bool]:
         try:
