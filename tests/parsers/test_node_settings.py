@@ -33,7 +33,8 @@ def test_a_patched_dependency_comes_from_where_its_original_does(chance):
 @seeded(150)
 def test_a_runner_that_node_starts_gets_nodes_options_and_no_others(chance):
     runner = chance.choice(["jest", "mocha", "vitest"])
-    options = some(chance, ["--experimental-vm-modules", "-r esm", "--import tsx", "--stack-size=9"])
+    options = some(chance, ["--experimental-vm-modules", "-r esm", "--import ./a.js", "--stack-size=9"])
+    options += some(chance, ["--disable-warning ExperimentalWarning", "--unhandled-rejections strict"])
     wrapper = chance.choice(["", "node_modules/.bin/nyc --all", "./node_modules/.bin/istanbul cover"])
     program = chance.choice([f"./node_modules/.bin/{runner}", f"node_modules/{runner}/bin/{runner}.js"])
     env = dict(some(chance, [("TZ", "UTC"), ("OUTPUT", f"reports/{runner}")]))

@@ -138,7 +138,8 @@ def _command(words: list[str], build: list[str]) -> Command | None:
 def _node_options(words: list[str]) -> list[str]:
     """They end at the script that node runs, such as a coverage tool around the runner."""
     for at, word in enumerate(words):
-        if not word.startswith("-") and not (at and _TAKES_VALUE.fullmatch(words[at - 1])):
+        is_script = not word.startswith("-") and re.search(r"/|\.[cm]?js$", word)
+        if is_script and not (at and _TAKES_VALUE.fullmatch(words[at - 1])):
             return words[:at]
     return words
 

@@ -35,7 +35,8 @@ if [ -d {PACKAGE_CACHE} ]; then UV_CACHE_DIR={PACKAGE_CACHE}/uv; fi
 _PINNED = re.compile(r"(?m)^(?:[\w.-]+==.*| +--hash=.*)\n")
 # Most mirrors let no answer be kept, which makes a resolve twenty times slower. These are PyPI's own terms.
 _CACHING = """\
-read -r _ index < <(uv pip compile /dev/null --offline --emit-index-url --no-header --python $python 2>&-)
+uv pip compile /dev/null --quiet --offline --python $python --emit-index-url --no-header --output-file index
+read -r _ index <index
 unset UV_INDEX_URL UV_DEFAULT_INDEX
 echo "[[index]]
 url = '''$index'''
