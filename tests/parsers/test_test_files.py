@@ -71,7 +71,7 @@ def test_added_and_changed_tests_are_told_from_the_rest(chance, language):
     assert ecosystem.adds_test_function(after, after.replace(chance.choice([*tests]).encode(), b"other"))
     run = Run(units={test_id.replace("NAME", name): "." if language == "go" else path for name in tests})
     found = ecosystem.changed_tests(subject({path: after}, [path], before={path: before}), run)
-    assert found == {test_id.replace("NAME", name) for name in added + edited or tests}
+    assert found == {test_id.replace("NAME", name) for name in added + edited}
 
 
 @seeded(80)

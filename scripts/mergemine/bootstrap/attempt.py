@@ -32,7 +32,7 @@ class Attempt:
     environment: Files = field(default_factory=dict)
     spec: Spec | None = None
     run: Run = field(default_factory=Run)
-    # The tests in that run that the PR adds or changes.
+    # The tests in that run that the PR adds or changes; all of them when that is not clear.
     changed: set[str] = field(default_factory=set)
     # The other side is run only once this one is usable.
     pre: Run = field(default_factory=Run)
@@ -87,10 +87,11 @@ def try_recipe(
         return Attempt(recipe, failure.stage, failure.log)
     spec, run = _observe_fix(subject, spec, launcher)
     log = "\n".join(filter(None, [run.log.decode(errors="replace"), run.error]))
-    attempt = Attempt(recipe, "tests", log, environment, spec, run, ecosystem.changed_tests(subject, run))
+    changed = ecosystem.changed_tests(subject, run)
+    attempt = Attempt(recipe, "tests", log, environment, spec, run, changed or set(run.units))
     attempt.decided = record(subject, recipe, lock)
     if attempt.usable:
-        attempt.spec, attempt.pre, attempt.lists = derive_lists(spec, run, launcher)
+        attempt.spec, attempt.pre, attempt.lists = derive_lists(spec, run, changed, launcher)
     return attempt
 
 
@@ -100,7 +101,7 @@ def _observe_fix(subject: Subject, spec: Spec, launcher: Launcher) -> tuple[Spec
     lean_spec, lean = observe(
         spec, change.gold_patch(subject.git, extras) if extras else subject.gold, launcher
     )
-    changed = ecosystems.load(change.language).changed_tests(subject, lean)
+    changed = ecosystems.load(change.language).changed_tests(subject, lean) or set(lean.units)
     is_clean = not (lean.failed or lean.broken or lean.error) and changed and changed <= lean.passed
     if is_clean or lean.seconds >= spec.timeout or not _is_mentioned(subject, spec, lean):
         return lean_spec, lean

@@ -64,7 +64,7 @@ class Ecosystem(ABC):
 
     @abstractmethod
     def changed_tests(self, subject: Subject, run: Run) -> set[str]:
-        """The tests of a run that the PR adds or changes; all of a unit's when that is not clear."""
+        """The tests of a run that the PR adds or changes, as far as their text shows."""
 
     @abstractmethod
     def default_indexes(self, workshop: Workshop) -> str:

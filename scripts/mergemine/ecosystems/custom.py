@@ -66,7 +66,7 @@ class Language(Ecosystem):
         )
 
     def changed_tests(self, subject: Subject, run: Run) -> set[str]:
-        return set(run.units)
+        return set()
 
     def default_indexes(self, workshop: Workshop) -> str:
         return ""

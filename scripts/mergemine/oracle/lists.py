@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from ..errors import Rejection
 from ..verifier.launch import Launcher
-from ..verifier.results import Run
+from ..verifier.results import PASSED, Run
 from ..verifier.run import run_tests
 from ..verifier.spec import Spec
 from .moves import unmatched
@@ -14,6 +14,8 @@ from .observe import impatient, observe
 
 # Further runs of each side before a test that turned red is held against the PR.
 REGRESSION_CHECKS = 2
+# How often a test must fail before it counts as fixed, where a race is as likely a cause as the bug.
+SURE_FAILURES = 4
 # A redesign may well replace a file of tests. More than this is a rewritten suite.
 MOST_RENAMED = 50
 
@@ -29,11 +31,13 @@ class Lists:
     renamed: int = 0
 
 
-def derive_lists(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, Lists]:
+def derive_lists(spec: Spec, post: Run, changed: set[str], launcher: Launcher) -> tuple[Spec, Run, Lists]:
     """Runs the test patch alone, and the bare base if this breaks a unit."""
     hasty, pre = observe(impatient(spec, post.seconds), b"", launcher)
     spec = replace(hasty, timeout=spec.timeout)
     bare = Run()
+    # The PR does not say that these should change. The gate gives the last of their failures.
+    flaky = _look_again(pre, (pre.failed & post.passed) - changed, hasty, SURE_FAILURES - 2, launcher)
     broken = [unit for unit in spec.targets if pre.is_broken(unit) and unit in post.units.values()]
     if broken and not pre.error:
         # A new file's tests may have come from another, or from one that is gone.
@@ -43,10 +47,25 @@ def derive_lists(spec: Spec, post: Run, launcher: Launcher) -> tuple[Spec, Run, 
             for p in spec.delete
             if kind and p.endswith(kind) and re.search("(?i)test|spec", p.split("/")[-1])
         ]
-        bare = observe(spec.on_bare_base([*spec.targets, *gone]), b"", launcher)[1]
+        bare_spec, bare = observe(spec.on_bare_base([*spec.targets, *gone]), b"", launcher)
+        # The gate never sees these: with no change, their unit does not load.
+        hasty = impatient(bare_spec, bare.seconds)
+        flaky |= _look_again(bare, bare.failed - post.failed, hasty, SURE_FAILURES - 1, launcher)
         pre.log += b"\n[on the bare base]\n" + bare.log
         pre.error = bare.error
-    return spec, pre, Lists([], [], [], []) if pre.error else compare(pre, post, bare, spec.deselect)
+    if pre.error:
+        return spec, pre, Lists([], [], [], [])
+    return spec, pre, replace(compare(pre, post, bare, spec.deselect), flaky=sorted(flaky & post.passed))
+
+
+def _look_again(run: Run, failed: set[str], spec: Spec, times: int, launcher: Launcher) -> set[str]:
+    """Those of a run's failed tests that pass in a further one. They count as passed from here on."""
+    wavering: set[str] = set()
+    for _ in range(times):
+        if failed - wavering and not run.error:
+            wavering |= failed & run_tests(spec, b"", launcher).passed
+    run.statuses |= dict.fromkeys(wavering, PASSED)
+    return wavering
 
 
 def compare(pre: Run, post: Run, bare: Run, deselected: list[str]) -> Lists:
@@ -93,4 +112,4 @@ def without_regressions(
             steady &= run_tests(spec, gold, launcher).failed & run_tests(spec, b"", launcher).passed
     if steady:
         raise Rejection("regression", f"The fix turns passing tests red: {', '.join(sorted(steady)[:5])}")
-    return replace(lists, flaky=sorted(suspects))
+    return replace(lists, flaky=sorted({*lists.flaky, *suspects}))

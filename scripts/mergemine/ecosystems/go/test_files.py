@@ -139,7 +139,7 @@ def changed_tests(subject: Subject, run: Run) -> set[str]:
         }
         absent |= {f"{tree.import_path(folder_of(path))}::{name}" for name in names if name[0] != "E"}
     # Tests that a build constraint leaves out have not passed. An example with no output never runs.
-    return found or absent or set(run.units)
+    return found or absent
 
 
 def test_functions(source: str) -> dict[str, str]:

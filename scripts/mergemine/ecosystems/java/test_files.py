@@ -91,12 +91,11 @@ def changed_tests(subject: Subject, run: Run) -> set[str]:
         for name, _ in _methods(subject.merged.text(edit.path)) - _methods(subject.base.text(edit.path))
     }
     touched = {edit.path for edit in subject.change.tests}.intersection(run.units.values())
-    found = {
+    return {
         test
         for test, unit in run.units.items()
         if method_of(test) in names and (unit in touched or not touched)
     }
-    return found or set(run.units)
 
 
 def method_of(test: str) -> str:

@@ -105,12 +105,11 @@ def changed_tests(subject: Subject, run: Run) -> set[str]:
         for edit in subject.change.tests
         if edit.path in run.units.values()
     }
-    found = {
+    return {
         test
         for test, unit in run.units.items()
         if any(test.endswith((f"::{title}", f" > {title}")) for title in titles.get(unit, ()))
     }
-    return found or set(run.units)
 
 
 def _tests(content: bytes) -> list[tuple[str, bytes]]:

@@ -113,12 +113,11 @@ def changed_tests(subject: Subject, run: Run) -> set[str]:
                 for name, text in _functions(subject.merged.text(edit.path))
                 if (name, text) not in before
             }
-    found = {
+    return {
         test
         for test, unit in run.units.items()
         if re.split(r"::|\.", test.partition("[")[0])[-1] in names.get(unit, ())
     }
-    return found or set(run.units)
 
 
 def _functions(source: str) -> list[tuple[str, str]]:

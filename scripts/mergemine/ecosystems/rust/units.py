@@ -101,7 +101,7 @@ def changed_tests(subject: Subject, run: Run) -> set[str]:
         found |= {f"{path} - {example.name}" for example in new_examples(before, after)}
     # The cases of a parametrised test lie below its name.
     found |= {test for test in run.units if " - " not in test and not names.isdisjoint(test.split("::")[-2:])}
-    return found.intersection(run.units) or set(run.units)
+    return found.intersection(run.units)
 
 
 def _functions(text: str) -> set[tuple[str, str]]:
