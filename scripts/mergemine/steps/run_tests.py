@@ -1,5 +1,6 @@
 """Finds a PR's environment, runs its tests with and without the fix, and derives the lists."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +75,9 @@ def _derive(folder: Path, subject: Subject, attempt: Attempt, repair: dict[str, 
 def _no_environment(folder: Path, attempt: Attempt, of_model: str) -> Rejection:
     advice = f"See {folder}/post.log. To override its recipe, edit {folder}/recipe.yaml into config.yaml."
     write_file(folder / "recipe.yaml", _recipe_text(read_json(folder / "pull.json")["repo"], attempt))
-    last_lines = "\n".join(attempt.log.strip().splitlines()[-8:])[-1200:]
+    last_lines = "\n".join(attempt.log.strip().splitlines()[-8:])
+    # A runner's own clock would make the same rejection read differently each time.
+    last_lines = re.sub(r" in \d+\.\d+(?:s| seconds)\b", "", last_lines)[-1200:]
     if attempt.stage in _STAGES:
         reason, what = _STAGES[attempt.stage]
     elif attempt.run.error:
