@@ -98,7 +98,7 @@ def _run(arguments: list[str]) -> None:
     snakefile = next(
         filter(Path.exists, [package / "workflow/Snakefile", package.parent.parent / "Snakefile"])
     )
-    # Snakemake's imports make no garbage, and looking for some is a quarter of its start.
+    # Snakemake's imports make no garbage, and looking for some is a fifth of its start.
     gc.disable()
     import snakemake.cli
 

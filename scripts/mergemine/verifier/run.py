@@ -2,7 +2,6 @@
 
 import codecs
 import marshal
-from pathlib import Path
 
 from . import runners
 from .canary import canary_words
@@ -13,7 +12,6 @@ from .patches import PATCH_LIMIT, readings
 from .results import TEST_LIMIT, Run
 from .spec import Spec
 
-_HERE = Path(__file__).parent
 # Per process, in KB: 8 GB of memory and 512 MB a file. The kernel ends the tests before the verifier.
 _LIMITS = "ulimit -c 0 -d 8388608 -f 524288; echo 1000 2>&- >/proc/self/oom_score_adj || true"
 _START = f"""\
@@ -69,10 +67,9 @@ def _launch(spec: Spec, patch: bytes, runner: runners.Runner) -> Launch:
         "install": spec.install,
         "build_output": spec.settings.get("build_output"),
     }
-    code = [_HERE / "globs.py", *_HERE.glob("inside/stage/*.py")]
     files = {
         **runner.files(),
-        **{f"stage/verifier/{path.relative_to(_HERE)}": path.read_bytes() for path in code},
+        **runners.own_modules("stage", "globs.py", "inside/stage/*.py"),
         "stage/start.py": _START,
         # It holds bytes and needs no import. Every Python since 3.4 reads this version.
         "stage/plan": marshal.dumps(plan, 4),

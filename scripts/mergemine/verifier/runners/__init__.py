@@ -2,6 +2,7 @@
 
 import importlib
 from abc import ABC, abstractmethod
+from pathlib import Path
 
 from ..results import Run
 from ..spec import BrokenTask, Spec
@@ -39,6 +40,13 @@ class Runner(ABC):
     @abstractmethod
     def read(self, report: bytes, exit_code: int) -> Run:
         """The run as it would have been without the canary. The report may be cut short or forged."""
+
+
+def own_modules(folder: str, *patterns: str) -> dict[str, bytes]:
+    """Parts of this package as job files, to be imported from `folder` as `verifier`."""
+    package = Path(__file__).parent.parent
+    paths = (path for pattern in patterns for path in package.glob(pattern))
+    return {f"{folder}/verifier/{path.relative_to(package)}": path.read_bytes() for path in paths}
 
 
 def load(name: str) -> type[Runner]:

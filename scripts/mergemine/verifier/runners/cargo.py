@@ -2,16 +2,14 @@
 
 import json
 import os
-from pathlib import Path
 
 from ..inside.cargo.canaries import canary_names
 from ..layout import JOB, PYTHON
 from ..results import PASSED, Run
 from ..spec import Spec
-from . import Runner
+from . import Runner, own_modules
 from .events import read_events
 
-_VERIFIER = Path(__file__).parent.parent
 _MAIN = b"from verifier.inside.cargo.main import main\n\nmain()\n"
 
 
@@ -31,9 +29,8 @@ class Adapter(Runner):
             "canary": self.canary,
             "token": self.token,
         }
-        code = [_VERIFIER / "globs.py", _VERIFIER / "layout.py", *_VERIFIER.glob("inside/cargo/*.py")]
         return {
-            **{f"cargo/verifier/{path.relative_to(_VERIFIER)}": path.read_bytes() for path in code},
+            **own_modules("cargo", "globs.py", "layout.py", "inside/cargo/*.py"),
             "cargo/__main__.py": _MAIN,
             "cargo/job.json": json.dumps(job).encode(),
         }
