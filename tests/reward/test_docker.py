@@ -42,7 +42,8 @@ def test_docker_grades(mined):
 
 
 PROBE = """\
-id -u; ls /sys/class/net; grep CapEff /proc/self/status
+id -u; ls /sys/class/net; grep -E 'Cap(Prm|Eff|Amb)|NoNewPrivs' /proc/self/status
+kill -0 1 2>/dev/null && echo signals-root
 python -c 'import socket; print(socket.gethostbyname("localhost"), socket.gethostbyname("sandbox"))'
 find /opt/deps /opt/toolchain /opt/tools /opt/verifier /etc -writable ! -type l 2>/dev/null || true
 find /tmp /var/tmp ~ /workspace -mindepth 1 -maxdepth 1 | sort
@@ -61,7 +62,8 @@ def test_an_install_leaves_tests_nothing_but_its_layer(mined, monkeypatch):
     box = named("docker")
     outcome = box.open(environment)(Launch(PROBE, 60))
     assert outcome.stdout.decode().split() == [
-        *("1000", "lo", "CapEff:", "0" * 16, "127.0.0.1", "127.0.0.1"),
+        *("1000", "lo", "CapPrm:", "0" * 16, "CapEff:", "0" * 16, "CapAmb:", "0" * 16, "NoNewPrivs:", "1"),
+        *("127.0.0.1", "127.0.0.1"),
         *("/tmp/job", "/workspace/repo", "/workspace/venv"),
     ]
     for part in ("dependencies", "project"):

@@ -3,16 +3,15 @@
 As a program, it removes the container that it is given the name of.
 """
 
-import io
 import os
+import shlex
 import subprocess
 import sys
-import tarfile
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import NamedTuple
 
 import docker
@@ -31,8 +30,9 @@ from .parts import AS_AGENT, HOSTS
 DOWNLOADS = "mergemine-downloads"
 _KILLED = 137
 _SURVIVED = b"[killed]\n"
-_WAIT = f'PATH={TOOLS}/bin; "$@"; status=$?; [ $status != {_KILLED} ] || echo "[killed]" >&2'
-_ROOT_NEEDS = ["SETUID", "SETGID", "SYS_CHROOT", "KILL", "CHOWN", "DAC_OVERRIDE", "FOWNER"]
+_WAIT = f'"$@"; status=$?; [ $status != {_KILLED} ] || echo "[killed]" >&2'
+_TO_BECOME_AGENT = ["SETUID", "SETGID", "SYS_CHROOT"]
+_TO_BUILD = ["KILL", "CHOWN", "DAC_OVERRIDE", "FOWNER"]
 
 
 class Keep(NamedTuple):
@@ -51,27 +51,26 @@ def run_container(
     """`downloads` is where the shared cache appears, if anywhere."""
     launch = launch_with_host_settings(launch) if network else launch
     variables = (f"{name}={value}" for name, value in launch.environ().items())
-    # The first process only waits: as number 1, the runner would ignore signals that tests send it.
-    last = f"[ $status = 0 ] || exit $status; kill -9 -1 2>&-; {keep.tidy}" if keep else "exit $status"
-    command = [f"{TOOLS}/bin/bash", "-c", f"{_WAIT}; {last}", "-", *(AS_AGENT if keep else ())]
+    folders = [*(keep.folders if keep else ()), *([downloads] if downloads else [])]
+    command = [f"{TOOLS}/bin/bash", "-c", _first_process(folders, keep, network=network), "-", *AS_AGENT]
     limits = api.create_host_config(
         network_mode="host" if network else "none",
         binds=[f"{DOWNLOADS}:{downloads}"] if downloads else [],
         cap_drop=["ALL"],
-        cap_add=_ROOT_NEEDS if keep else [],
+        cap_add=_TO_BECOME_AGENT + (_TO_BUILD if keep else ["CHOWN"] if folders else []),
         security_opt=["no-new-privileges"],
         pids_limit=8192,
         shm_size="1g",
         log_config=docker.types.LogConfig(type="none"),
     )
-    folders = [*(keep.folders if keep else ()), *([downloads] if downloads else [])]
     capture = Capture()
     with removed_in_any_case(api) as name:
         api.create_container(
             image,
-            entrypoint=[*command, "env", "-i", *variables, *launch.command(unpack=False)],
+            entrypoint=[*command, "env", "-i", *variables, *launch.command()],
             name=name,
-            user="0:0" if keep else f"{UID}:{UID}",
+            user="0:0",
+            stdin_open=True,
             hostname=None if network else "sandbox",
             working_dir="/",
             labels={LABEL: "run"},
@@ -80,8 +79,8 @@ def run_container(
             # Loopback alone, as with "none", whose set-up takes a third of a container's time.
             network_disabled=not network,
         )
-        api.put_archive(name, "/", _files(launch, folders, with_hosts=not network))
-        exit_code = start_and_watch(api, name, launch.timeout, capture)
+        # Copying the job's files in would take the daemon a quarter of a container's time.
+        exit_code = start_and_watch(api, name, launch.timeout, capture, launch.archive())
         # Only the first process reports its child's death; `docker kill` or a daemon's shutdown ends both.
         if exit_code == _KILLED and not capture.stopped and _SURVIVED not in capture.log:
             raise MachineFault("The container was killed from outside. Run the same command again.")
@@ -92,24 +91,24 @@ def run_container(
     return outcome
 
 
-def _files(launch: Launch, folders: list[str], *, with_hosts: bool) -> bytes:
-    """The job folder, the agent's empty folders, and the hosts that Docker names only with a network."""
-    buffer = io.BytesIO(launch.archive())
-    with tarfile.open(fileobj=buffer, mode="a", format=tarfile.GNU_FORMAT) as tar:
-        for folder in folders:
-            member = tarfile.TarInfo(folder.lstrip("/"))
-            member.type, member.mode, member.uid, member.gid = tarfile.DIRTYPE, 0o755, UID, UID
-            tar.addfile(member)
-        if with_hosts:
-            member = tarfile.TarInfo("etc/hosts")
-            member.size = len(HOSTS)
-            tar.addfile(member, io.BytesIO(HOSTS.encode()))
-    return buffer.getvalue()
+def _first_process(folders: list[str], keep: Keep | None, *, network: bool) -> str:
+    """Root's script. It waits for the launch, which as number 1 would ignore signals that tests send it."""
+    steps = [f"PATH={TOOLS}/bin"]
+    if not network:
+        # Docker names these only with a network.
+        steps.append(f"printf {shlex.quote(HOSTS)} >/etc/hosts || exit")
+    if folders:
+        steps.append(f"mkdir -p {shlex.join(folders)} && chown {UID}:{UID} {shlex.join(folders)} || exit")
+    last = f"[ $status = 0 ] || exit $status; kill -9 -1 2>&-; {keep.tidy}" if keep else "exit $status"
+    return "; ".join([*steps, _WAIT, last])
 
 
-def start_and_watch(api: docker.APIClient, name: str, timeout: float, capture: Capture) -> int:
+def start_and_watch(
+    api: docker.APIClient, name: str, timeout: float, capture: Capture, stdin: bytes = b""
+) -> int:
     """A container's exit code. It is killed when its time is up, or when it floods its output."""
     frames = api.attach(name, stream=True, demux=True)
+    inlet = api.attach_socket(name, {"stdin": 1, "stream": 1}) if stdin else None
     api.start(name)
     # Asked now, so that the request breaks with the daemon. Asked later, a daemon that has come back
     # would give an exit code to a run whose output was cut short.
@@ -128,6 +127,10 @@ def start_and_watch(api: docker.APIClient, name: str, timeout: float, capture: C
     timer = threading.Timer(timeout, time_out)
     timer.start()
     try:
+        if inlet:
+            # The SDK wraps a plain socket in a file that only reads. A container that ends early says why.
+            with closing(inlet), closing(getattr(inlet, "_sock", inlet)) as socket, suppress(OSError):
+                socket.sendall(stdin)
         for stdout, log in frames:
             was_stopped = capture.stopped
             if not was_stopped:

@@ -50,15 +50,9 @@ class Launch:
                 tar.addfile(member, io.BytesIO(files.get(name, b"")))
         return buffer.getvalue()
 
-    def command(self, *, unpack: bool) -> list[str]:
-        """The command line. With `unpack`, the archive is its standard input."""
-        steps = [
-            *(["tar -xmf - -C /"] if unpack else []),
-            "exec </dev/null",
-            "umask 022",
-            "printf 'started\\n'",
-            f". {JOB}/run.sh",
-        ]
+    def command(self) -> list[str]:
+        """The command line. The archive is its standard input."""
+        steps = ["tar -xmf - -C /", "exec </dev/null", "umask 022", "printf 'started\\n'", f". {JOB}/run.sh"]
         return ["bash", "-ec", "; ".join(steps)]
 
     def environ(self) -> dict[str, str]:
@@ -119,7 +113,7 @@ def supervise(
         archive.write(launch.archive())
         archive.seek(0)
         process = subprocess.Popen(
-            [*wrapper, *launch.command(unpack=True)],
+            [*wrapper, *launch.command()],
             stdin=archive,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
