@@ -22,6 +22,8 @@ TOOLS = [
     *("make", "patch", "procps-ng", "ripgrep", "sed", "tar", "uv", "which"),
 ]
 VERIFIER_PYTHON = ["python=3.12"]
+# They come with Python and are most of its files, but the verifier has no window, terminal or database.
+_SPARED = ("tk-", "ncurses-", "readline-", "libsqlite-", "tzdata-")
 
 
 class Workshop:
@@ -40,7 +42,8 @@ class Workshop:
     @cached_property
     def common_packages(self) -> dict[str, Packages]:
         """Those of every environment, whatever its lock."""
-        return {"tools": self.conda(TOOLS), "verifier": self.conda(VERIFIER_PYTHON)}
+        python = [p for p in self.conda(VERIFIER_PYTHON) if not Path(p["file"]).name.startswith(_SPARED)]
+        return {"tools": self.conda(TOOLS), "verifier": python}
 
     def remembered(self, question: Any, answer: Callable[[], T]) -> T:
         """Works an answer out once for all jobs. Both must be JSON, and the question must be complete."""

@@ -14,7 +14,8 @@ from typing import Any
 import rattler
 
 # Install records hold this machine's paths. ensurepip's wheel holds recent copies of many projects.
-_UNWANTED = ["conda-meta", "lib/python3*/ensurepip/_bundled", "share/man", "share/locale", "share/doc"]
+_UNWANTED = ["conda-meta", "lib/python3*/ensurepip/_bundled"]
+_UNWANTED += ["man", "share/man", "share/info", "share/doc", "share/locale"]
 
 
 def channel() -> rattler.Channel:
