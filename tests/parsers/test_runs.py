@@ -14,6 +14,7 @@ from mergemine.task.instruction.write import _says
 from mergemine.verifier.inside.cargo.canaries import with_canaries
 from mergemine.verifier.inside.cargo.syntax import parse
 from mergemine.verifier.inside.node_launch import compiled
+from mergemine.verifier.results import Run
 from parsers.seeded import names, saved, seeded, some, subject, text, tree, version
 
 
@@ -104,5 +105,16 @@ def test_a_name_or_a_message_is_mentioned_only_whole(chance):
     line = chance.choice(['open("%s")', "at a/%s: missing", "`%s`"]) % written
     pull, spec = subject({}), SimpleNamespace(hidden=[], targets=[])
     pull.change.extras = lambda: [SimpleNamespace(path=f"data/{name}")]
-    assert _is_mentioned(pull, spec, SimpleNamespace(log=line.encode())) == (written == name)
+    assert _is_mentioned(pull, spec, Run(log=line.encode())) == (written == name)
     assert _says(line, name) == (written == name)
+
+
+def test_a_file_whose_tests_all_pass_is_no_reason_to_run_again():
+    pull = subject({"test_a.py": 'open("data/a")', "test_b.py": ""})
+    pull.change.extras = lambda: [SimpleNamespace(path="data/a")]
+    spec, run = SimpleNamespace(hidden=[], targets=["test_a.py", "test_b.py"]), Run()
+    run.record("test_a.py::one", "passed", "test_a.py")
+    run.record("test_b.py::one", "failed", "test_b.py")
+    assert not _is_mentioned(pull, spec, run)
+    run.record("test_a.py::two", "skipped", "test_a.py")
+    assert _is_mentioned(pull, spec, run)

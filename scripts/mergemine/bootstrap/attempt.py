@@ -114,9 +114,15 @@ def _observe_fix(subject: Subject, spec: Spec, launcher: Launcher) -> tuple[Spec
 
 
 def _is_mentioned(subject: Subject, spec: Spec, run: Run) -> bool:
-    """Whether the tests or their log name an extra file or its folder. A miss only leaves a test unlisted."""
+    """Whether the log, or a test file that did not wholly pass, names an extra file or its folder.
+
+    A miss only leaves a test unlisted.
+    """
     names = {os.fsencode(part) for edit in subject.change.extras() for part in edit.path.split("/")}
-    texts = [run.log, *(file.content for file in spec.hidden), *subject.merged.read_all(spec.targets)]
+    unclean = {run.units[test] for test in run.statuses.keys() - run.passed} | run.broken
+    clean = set(run.units.values()) - unclean
+    suspects = subject.merged.read_all([target for target in spec.targets if target not in clean])
+    texts = [run.log, *(file.content for file in spec.hidden), *suspects]
     quoted = re.compile(rb"""["'`/ ](?:%b)["'`/:]""" % b"|".join(map(re.escape, names)))
     return bool(names) and any(map(quoted.search, texts))
 

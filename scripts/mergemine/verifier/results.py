@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 PASSED = "passed"
 FAILURES = ("failed", "error")
-# Best first. A test that is reported twice keeps the worse status.
 TEST_LIMIT = 200_000
+# Best first. A test that is reported twice keeps the worse status.
 STATUSES = (PASSED, "xpassed", "xfailed", "skipped", "failed", "error")
 # Stands for every unit, when the runner could not even start on them.
 EVERYTHING = "*"
