@@ -9,7 +9,7 @@ from mergemine.files import read_json
 from mergemine.lifecycle import Lifecycle, drop_default_rate_limit
 from mergemine.workers import run_step
 
-lifecycle = Lifecycle(workflow, config)
+lifecycle = Lifecycle(workflow)
 plan = lifecycle.plan
 
 PYTHON = sys.executable

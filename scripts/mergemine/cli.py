@@ -4,6 +4,7 @@ import argparse
 import gc
 import json
 import os
+import re
 import sys
 from itertools import takewhile
 from pathlib import Path
@@ -86,13 +87,24 @@ def main() -> None:
         os._exit(130)
 
 
-def _run(arguments: list[str]) -> None:
-    if "--config" in arguments:
-        # Snakemake would read a target that comes last as a setting.
+def _check_settings(arguments: list[str]) -> None:
+    """Refuses what Snakemake would misread without a word."""
+    problem = ""
+    if arguments.count("--config") > 1:
+        problem = "Only the last --config would count. Give it once, with every setting after it."
+    elif "--config" in arguments:
         settings = takewhile(lambda word: word[:1] != "-", arguments[arguments.index("--config") + 1 :])
         if stray := next((word for word in settings if "=" not in word), ""):
-            print(f"`{stray}` is no NAME=VALUE. If it is a target, put it before --config.", file=sys.stderr)
-            sys.exit(2)
+            problem = f"`{stray}` is no NAME=VALUE. If it is a target, put it before --config."
+    if arguments and re.match(r"\w+=", arguments[0]):
+        problem = f"`{arguments[0]}` would be read as a target. Put settings after --config."
+    if problem:
+        print(problem, file=sys.stderr)
+        sys.exit(2)
+
+
+def _run(arguments: list[str]) -> None:
+    _check_settings(arguments)
     package = Path(__file__).parent
     # A wheel holds the workflow; a checkout has it at its top.
     snakefile = next(
@@ -114,16 +126,24 @@ def _grade(arguments: argparse.Namespace) -> None:
 
     if not any((arguments.task / part).exists() for part in ("environment", "task.toml")):
         return _grade_dataset(arguments)
+    if arguments.output or arguments.patch.suffix in (".json", ".jsonl"):
+        raise BadInput(
+            f"{arguments.task} is one task, which takes a diff and prints its verdict. "
+            "For predictions or --output, give the folder of tasks that holds it."
+        )
     with arguments.patch.open("rb") as patch:
         details, log = grade_with_log(arguments.task, patch.read(PATCH_LIMIT + 1), arguments.sandbox)
-    if arguments.log:
-        arguments.log.write_bytes(log)
     print(json.dumps(details, indent=1))
+    if arguments.log:
+        arguments.log.parent.mkdir(parents=True, exist_ok=True)
+        arguments.log.write_bytes(log)
 
 
 def _grade_dataset(arguments: argparse.Namespace) -> None:
     from .grading.bulk import grade_all
 
+    if arguments.log:
+        raise BadInput(f"--log is for one task, and {arguments.task} is none. Give a task's own folder.")
     output = arguments.output or arguments.patch.with_name(f"{arguments.patch.stem}.graded.jsonl")
     jobs = max(1, arguments.jobs or os.cpu_count() or 1)
     summary = grade_all(arguments.task, arguments.patch, output, jobs, arguments.sandbox)

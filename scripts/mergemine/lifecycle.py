@@ -19,7 +19,7 @@ from .terminal import Progress, failures, summary
 
 
 class Lifecycle:
-    def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
+    def __init__(self, workflow: Any) -> None:
         # On a full disk, each line of Snakemake's log would print a traceback.
         logging.raiseExceptions = False
         self.started = time.time()
@@ -28,7 +28,8 @@ class Lifecycle:
         self.epilogues: list[Callable[[bool], str]] = []
         is_real = workflow.is_main_process and not workflow.output_settings.dryrun
         try:
-            self.plan = Plan(Path(workflow.basedir), config)
+            # Not Snakemake's own reading of those files, in which 3.10 is 3.1.
+            self.plan = Plan(workflow.config_settings.configfiles, dict(workflow.config_settings.config))
             if is_real:
                 self.plan.claim_folder()
                 for notice in self.plan.notices:

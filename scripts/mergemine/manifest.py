@@ -3,13 +3,14 @@
 import os
 from base64 import urlsafe_b64decode
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from . import __version__
 from .bootstrap.repair import report
 from .files import link_folder, read_json, remove_folder
-from .paths import CANDIDATES, EXPORTS, HOSTS, MANIFEST, RESULTS, SANDBOX, WORK, folder_of
+from .paths import CANDIDATES, EXPORTS, HOSTS, MANIFEST, RESULTS, SANDBOX, SET_ASIDE, WORK, folder_of
 from .reproduce.compare import compare
 from .reproduce.pins import write_pins
 
@@ -50,7 +51,11 @@ def compile_manifest(settings: dict[str, Any]) -> dict[str, Any]:
             published[path := f"ungated/{verdict['id']}"] = folder / "task"
             detail = f"Doing nothing would solve it, so it is in {RESULTS / path}."
             rejected.append({**which, "reason": "no_fail_to_pass", "detail": detail, "path": path})
-    _publish(published)
+    # A mistyped `repos` must not take the last run's tasks away.
+    has_read_any = index["repos"] or not failed
+    (RESULTS / "tasks").mkdir(exist_ok=True)
+    if has_read_any:
+        _publish(published)
     manifest = {
         "format": FORMAT,
         "mergemine": __version__,
@@ -69,7 +74,8 @@ def compile_manifest(settings: dict[str, Any]) -> dict[str, Any]:
         "rejected": sorted(rejected, key=lambda entry: (entry["repo"], -entry["pr"])),
         "failed": failed,
     }
-    write_pins(manifest, {path: task.parent for path, task in published.items()})
+    if has_read_any:
+        write_pins(manifest, {path: task.parent for path, task in published.items()})
     if "reproduction" in index:
         manifest["reproduction"] = compare(index["reproduction"], manifest)
     return manifest
@@ -106,18 +112,26 @@ def last_words(folder: Path) -> str:
 
 def _publish(tasks: dict[str, Path]) -> None:
     """Each task appears whole or not at all. Its original stays in the PR's work folder."""
-    (RESULTS / "tasks").mkdir(exist_ok=True)
     staging = WORK / ".publishing"
     remove_folder(staging)
     for present in [*RESULTS.glob("tasks/*/"), *RESULTS.glob("ungated/*/")]:
         original = tasks.get(present.relative_to(RESULTS).as_posix())
-        if not original or not _is_copy(present, original):
+        if not original and not WORK.joinpath(*present.name.rsplit("-", 1), "pull.json").exists():
+            _set_aside(present)
+        elif not original or not _is_copy(present, original):
             remove_folder(present.rename(staging))
     for path, original in tasks.items():
         if not (RESULTS / path).exists():
             link_folder(original, staging)
             (RESULTS / path).parent.mkdir(exist_ok=True)
             staging.rename(RESULTS / path)
+
+
+def _set_aside(folder: Path) -> None:
+    """It is not ours to delete: no run here could bring it back."""
+    SET_ASIDE.mkdir(exist_ok=True)
+    names = (SET_ASIDE / f"{folder.name}{f'.{number}' if number else ''}" for number in count())
+    folder.rename(next(name for name in names if not os.path.lexists(name)))
 
 
 def _is_copy(present: Path, original: Path) -> bool:

@@ -6,6 +6,7 @@ ENVS = Path("envs")
 RESULTS = Path("results")
 MANIFEST = RESULTS / "manifest.json"
 REPORT = RESULTS / "report.html"
+SET_ASIDE = RESULTS / "set-aside"
 WORK = RESULTS / "work"
 CANDIDATES = WORK / "candidates.json"
 SANDBOX = WORK / "sandbox.json"

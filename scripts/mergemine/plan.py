@@ -3,6 +3,7 @@
 import fcntl
 import json
 import time
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -47,8 +48,8 @@ _CODE = {
 
 
 class Plan:
-    def __init__(self, workflow_folder: Path, overrides: dict[str, Any]) -> None:
-        files = [workflow_folder / "config.yaml", Path("config.yaml")]
+    def __init__(self, more_files: Sequence[Path], overrides: dict[str, Any]) -> None:
+        files = [Path("config.yaml"), *more_files]
         self.settings = settings.load(files, overrides)
         self.origin = locate(self.settings["reproduce"]) if self.settings["reproduce"] else None
         self.is_pinned = bool(self.origin and self.origin.kind == "manifest")

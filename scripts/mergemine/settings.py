@@ -32,6 +32,22 @@ def _as_numbers(value: Any) -> Any:
     return re.findall(r"[^\s,#]+", value) if isinstance(value, str) else _as_list(value)
 
 
+def _unless_off(value: Any) -> Any:
+    return None if str(value).lower() in ("none", "off", "false") else value
+
+
+def _as_recipe(fields: Any) -> Any:
+    """An empty field is not given, and one word is a list of one. Several words could be either."""
+    if not isinstance(fields, dict):
+        return fields
+    lists = {name for name, default in vars(Recipe()).items() if default == []}
+    return {
+        name: [value] if name in lists and isinstance(value, str) and len(value.split()) == 1 else value
+        for name, value in fields.items()
+        if value is not None
+    }
+
+
 Positive = Annotated[int, Field(gt=0)]
 Hosts = Annotated[list[Annotated[str, Field(pattern=r"^[A-Za-z0-9.-]+$")]], BeforeValidator(_as_list)]
 
@@ -62,9 +78,9 @@ class Settings(BaseModel):
     base_image: str = Field("debian:bookworm-slim", pattern=r"^[A-Za-z0-9][A-Za-z0-9_./:@-]*$")
     egress: Literal["deny", "blackhole"] = "deny"
     blackhole_hosts: Hosts = []
-    recipes: dict[str, Recipe] = {}
+    recipes: dict[str, Annotated[Recipe, BeforeValidator(_as_recipe)]] = {}
 
-    llm: str | None = Field(None, pattern=r"^\S+$")
+    llm: Annotated[Annotated[str, Field(pattern=r"^\S+$")] | None, BeforeValidator(_unless_off)] = None
     llm_endpoint: str | None = None
     llm_max_steps: Positive = 40
     llm_max_seconds: Positive = 1200
@@ -164,7 +180,7 @@ def load(files: list[Path], overrides: dict[str, Any]) -> dict[str, Any]:
         problems = dict(reversed([(p["loc"][:1], _explain(dict(p))) for p in error.errors()]))
         raise BadInput("\n".join(reversed(problems.values()))) from error
     recipes = {
-        repo: {field: value for field, value in vars(recipe).items() if field in values["recipes"][repo]}
+        repo: {k: v for k, v in vars(recipe).items() if values["recipes"][repo].get(k) is not None}
         for repo, recipe in settings.recipes.items()
     }
     return settings.model_dump(mode="json") | {"recipes": recipes}

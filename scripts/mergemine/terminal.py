@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import shlex
 import sys
 import time
@@ -11,7 +12,7 @@ from typing import Any
 
 from .bootstrap.repair import report
 from .forges.access import NAMES
-from .paths import MANIFEST, REPORT, RESULTS
+from .paths import MANIFEST, REPORT, RESULTS, SET_ASIDE
 
 _NOISE = (
     *("Trying to restart", "At least one job did not", "Exiting because a job", "Job failed, going on"),
@@ -56,7 +57,7 @@ class Progress(Bar):
             print("Nothing to be done.", file=sys.stderr)
             self.on_nothing_to_do()
         is_news = record.levelno >= logging.WARNING and event != "job_error"
-        if is_news and not any(noise in message for noise in _NOISE):
+        if is_news and not any(re.search(rf"\b{noise}", message) for noise in _NOISE):
             self.end_line()
             return True
         return False
@@ -72,6 +73,8 @@ def summary(manifest: dict[str, Any]) -> str:
     lines += [f"  {count:>5}  {reason}" for reason, count in reasons.most_common()]
     if ungated := sum("path" in entry for entry in manifest["rejected"]):
         lines.append(f"{RESULTS}/ungated/ has {ungated} of those with no fail-to-pass test.")
+    if SET_ASIDE.exists():
+        lines.append(f"{SET_ASIDE}/ has folders that lay among the tasks and were not mined here.")
     if manifest["sandbox"]:
         lines.append(f"Sandbox: {'local (bubblewrap)' if manifest['sandbox'] == 'local' else 'docker'}.")
     if manifest["llm"]:

@@ -1,6 +1,7 @@
 """Finding PRs, their bases, branch syncs and duplicates in git alone."""
 
 import pytest
+from mergemine.errors import BadInput
 from mergemine.forges.access import Access
 from mergemine.history.change import list_edits
 from mergemine.history.duplicates import find_duplicates
@@ -107,8 +108,15 @@ def test_a_local_repository_is_copied_with_its_gaps_and_what_it_borrows(repo, tm
         *("owner/name", "owner/name/", "owner/name.git", "https://github.com/owner/name"),
         *("https://github.com/owner/name.git/", "git@github.com:owner/name.git"),
         *("ssh://git@github.com:22/owner/name", "https://user:secret@github.com/owner/name"),
+        *("github.com/owner/name", "https://github.com/owner/name?tab=readme-ov-file#readme"),
     ],
 )
 def test_a_repository_as_people_type_it(text):
     source = Source.parse(text)
     assert (source.id, source.url) == ("owner__name", "https://github.com/owner/name")
+
+
+@pytest.mark.parametrize("page", ["github.com/a/b/pull/12", "https://gitlab.com/g/a/b/-/tree/stable"])
+def test_a_page_is_not_taken_for_a_repository(page):
+    with pytest.raises(BadInput, match=r"Give https://\S+/a/b, and"):
+        Source.parse(page)

@@ -92,6 +92,19 @@ def test_a_dataset_is_graded_and_resumed(task, gold, tmp_path):
     assert (status, [model["mean_reward"] for model in summary["models"].values()]) == (0, [0.4, 0.0])
     assert [json.loads(line)["reward"] for line in verdicts.read_text().splitlines()] == [0.8, 0.0, 0.0]
 
+    # A model's new patch replaces its old ones. One that has left the file keeps its verdict.
+    grade_file(json.dumps({"instance_id": task.name, "model_name_or_path": "a", "model_patch": f"{gold}\n"}))
+    rows = map(json.loads, verdicts.read_text().splitlines())
+    assert [(row["model_name_or_path"], row["reward"]) for row in rows] == [("a", 1.0), ("b", 0.0)]
+
+
+@pytest.mark.slow
+def test_predictions_are_not_scored_as_one_patch(task, gold, tmp_path):
+    (path := tmp_path / "p.jsonl").write_text(json.dumps({"instance_id": task.name, "model_patch": gold}))
+    done = subprocess.run([MERGEMINE, "grade", task, path], capture_output=True)
+    assert (done.returncode, done.stdout) == (1, b"")
+    assert b"give the folder of tasks" in done.stderr
+
 
 @pytest.mark.slow
 def test_the_output_never_overwrites_another_file(task, gold, tmp_path):

@@ -32,6 +32,36 @@ def test_a_target_among_the_settings_is_named(tmp_path):
     assert "put it before --config" in mine(tmp_path, None, "--config", "limit=1", "publish", status=2).output
 
 
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["publsh"], "No rule to produce publsh"),
+        (["limit=1"], "Put settings after --config"),
+        (["--config", "limit=1", "--config", "prs=2"], "Give it once"),
+    ],
+)
+def test_a_mistyped_command_is_named(tmp_path, arguments, words):
+    result = mine(tmp_path, None, *arguments, status=None)
+    assert result.status
+    assert words in result.output
+
+
+def test_another_settings_file_is_read_as_config_yaml_is(tmp_path):
+    (tmp_path / "mine.yaml").write_text("limit: 1\nlimit: 2\n")
+    assert "has `limit` twice" in mine(tmp_path, None, "--configfile", "mine.yaml", status=2).output
+
+
+def test_no_mistake_takes_a_task_away(repo, tmp_path):
+    (own := tmp_path / "results/tasks/own-1").mkdir(parents=True)
+    (own / "task.toml").write_text("mine")
+    first = mine(tmp_path, repo)
+    task = first.tasks[1]
+    assert "results/set-aside/" in first.output
+    assert (tmp_path / "results/set-aside/own-1/task.toml").read_text() == "mine"
+    mine(tmp_path, tmp_path / "mistyped", status=1)
+    assert list(task.parent.iterdir()) == [task]
+
+
 def test_a_forgotten_repos_passes_no_example_on(repo, tmp_path):
     before = mine(tmp_path, repo).digests
     for target in ("publish", "swebench", "review_cases"):

@@ -1,5 +1,6 @@
 """The settings, and config.yaml as people save it."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -21,9 +22,24 @@ limit: 5
 """
 
 
-def test_config_yaml_lists_every_setting_with_its_default():
-    assert set(yaml.safe_load(DEFAULTS.read_bytes())) == set(Settings.model_fields)
-    assert load([DEFAULTS], {}) == load([], {})
+def test_config_yaml_lists_every_setting_with_its_default(tmp_path):
+    # As git has it, since users keep their own settings there.
+    staged = subprocess.run(
+        ["git", "show", ":./config.yaml"], cwd=DEFAULTS.parent, capture_output=True
+    ).stdout
+    (path := tmp_path / "config.yaml").write_bytes(staged or DEFAULTS.read_bytes())
+    assert set(yaml.safe_load(path.read_bytes())) == set(Settings.model_fields)
+    assert load([path], {}) == load([], {})
+
+
+def test_values_as_people_shorten_them(tmp_path):
+    (path := tmp_path / "config.yaml").write_text(
+        "llm: off\nrecipes:\n a/b:\n  tools: graphviz\n  toolchain:"
+    )
+    settings = load([path], {})
+    assert (settings["llm"], settings["recipes"]) == (None, {"a/b": {"tools": ["graphviz"]}})
+    with pytest.raises(BadInput, match="valid list"):
+        load([], {"recipes": {"a/b": {"tools": "graphviz less"}}})
 
 
 @pytest.mark.parametrize(

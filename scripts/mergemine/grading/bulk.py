@@ -35,7 +35,7 @@ def grade_all(dataset: Path, predictions: Path, output: Path, jobs: int, sandbox
         verdicts = earlier | _grade_and_append(waiting, output, jobs, sandbox, problems)
         rows = [_row(key, e, verdicts[key]) for key, e in zip(keys, entries, strict=True) if key in verdicts]
         # Verdicts on predictions that have left the file are kept, after the others.
-        present = set(map(_identity, rows))
+        present = {_identity(entry.prediction.model_dump()) for entry in entries}
         write_file(output, b"".join(map(_line, rows + [r for r in before if _identity(r) not in present])))
     return {"tasks": len(tasks), "models": _by_model(rows, len(tasks)), "not_graded": problems}
 
@@ -50,8 +50,7 @@ def _row(key: str, entry: Entry, details: dict[str, Any]) -> dict[str, Any]:
 
 
 def _identity(row: dict[str, Any]) -> tuple[str, str | None]:
-    """Two models may give the same patch."""
-    return row["key"], row["model_name_or_path"]
+    return row["instance_id"], row["model_name_or_path"]
 
 
 def _line(row: dict[str, Any]) -> bytes:
@@ -62,7 +61,8 @@ def _read_verdicts(output: Path) -> list[dict[str, Any]]:
     *lines, rest = output.read_bytes().split(b"\n") if output.exists() else [b""]
     try:
         # After other lines, the rest is one that a kill cut short.
-        found = [row for row in map(json.loads, lines or filter(None, [rest])) if _identity(row)]
+        rows = map(json.loads, lines or filter(None, [rest]))
+        found = [row for row in rows if row["key"] and _identity(row)]
     except (ValueError, KeyError, TypeError):
         raise BadInput(f"{output} holds something other than verdicts. Name another with --output.") from None
     write_file(output, b"".join(map(_line, found)))

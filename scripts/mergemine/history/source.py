@@ -25,9 +25,18 @@ _SAME_HOST = {
     "altssh.gitlab.com": "gitlab.com",
 }
 _SHORT = re.compile(r"([A-Za-z0-9][\w.-]*/[\w.-]+?)(?:\.git)?/?", re.ASCII)
+_PAGE = re.compile(
+    r"(?i)https?://(?:.+?(?=/-/)|(?:www\.)?github\.com/[^/]+/[^/]+"
+    r"(?=/(?:pulls?|issues|tree|blob|commits?|compare|branches|tags|releases|actions|wiki)(?:/|$)))"
+)
 _FETCH = ["--quiet", "--update-shallow", "--no-write-fetch-head", "--no-auto-gc"]
 # A local repository may belong to another user. We only read it.
 _READ_LOCAL = "--upload-pack=git -c 'safe.directory=*' upload-pack"
+
+
+def repo_id(full_name: str) -> str:
+    owner, _, name = full_name.rpartition("/")
+    return re.sub(r"[^A-Za-z0-9._-]", "-", f"{owner}__{name}")
 
 
 @dataclass(frozen=True)
@@ -42,8 +51,7 @@ class Source:
 
     @property
     def id(self) -> str:
-        owner, _, name = self.name.rpartition("/")
-        return re.sub(r"[^A-Za-z0-9._-]", "-", f"{owner}__{name}")
+        return repo_id(self.name)
 
     @property
     def url(self) -> str:
@@ -58,6 +66,7 @@ class Source:
         text = without_password(text)
         path = Path(os.path.expanduser(text.removeprefix("file://")))
         if not path.exists():
+            text = _from_browser(text)
             if remote := _forge_address(text):
                 return cls(text, False, *remote)
             if short := _SHORT.fullmatch(text):
@@ -150,6 +159,17 @@ class Source:
                 f"Cannot read {self.name}: {said} Check its name, your access and the network."
             )
         return done.stdout.decode(errors="replace")
+
+
+def _from_browser(text: str) -> str:
+    """A repository's address as it is copied from a browser."""
+    if re.match(r"(?i)(?:www\.)?git(?:hub|lab)\.com/", text):
+        text = f"https://{text}"
+    if re.match(r"https?://", text):
+        text = re.split(r"[?#]", text)[0]
+    if page := _PAGE.match(text):
+        raise BadInput(f"{text} is a page of a repository. Give {page[0]}, and any PR's number in `prs`.")
+    return text
 
 
 def _forge_address(url: str) -> tuple[str, str] | None:

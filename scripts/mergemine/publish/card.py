@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from ..reproduce.clones import repo_id
+from ..history.source import repo_id
 from .licences import LicenceFile
 
 ROWS = "swebench/test.jsonl"

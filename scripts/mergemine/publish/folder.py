@@ -9,8 +9,8 @@ import tomli_w
 
 from ..files import digest, link_folder, remove_folder, to_json, under, write_file
 from ..history.git import Git
+from ..history.source import repo_id
 from ..paths import DATASET, MANIFEST, PINS, WORK, clone_of
-from ..reproduce.clones import repo_id
 from ..reproduce.origin import DECIDING
 from ..reproduce.untrusted import Beside, parse_manifest
 from .card import ROWS, card

@@ -28,7 +28,7 @@ def files_of(task: dict[str, Any]) -> dict[str, bytes]:
     if f"sha256:{digest(files)}" != task["digest"]:
         raise BadInput(
             f"{RESULTS / task['path']} has changed since it was gated: its checksum does not match. "
-            "Undo the edit, or run again with `--forcerun run_tests`."
+            "Undo the edit, or run again with `--forcerun gate`."
         )
     return files
 

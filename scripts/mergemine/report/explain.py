@@ -4,7 +4,7 @@ import re
 
 from ..errors import BadInput
 from ..files import read_json
-from ..history.source import Source
+from ..history.source import Source, repo_id
 from ..paths import MANIFEST
 from .outcomes import excerpt, outcomes
 
@@ -16,7 +16,7 @@ def explain(repo: str, pr: str) -> str:
     if not MANIFEST.exists():
         raise BadInput(f"There is no {MANIFEST} here. Go to the folder of a run, or start one.")
     known = list(outcomes(read_json(MANIFEST)))
-    names = {name: Source("", False, name).id for name in sorted({entry["repo"] for entry in known})}
+    names = {name: repo_id(name) for name in sorted({entry["repo"] for entry in known})}
     wanted = Source.parse(repo).id
     fitting = [name for name, own in names.items() if own in (repo, wanted)] or [
         name for name in names if name.endswith(f"/{repo}")
@@ -24,6 +24,8 @@ def explain(repo: str, pr: str) -> str:
     if len(fitting) != 1:
         raise BadInput(f"Which repository is {repo}? The last run has {', '.join(names) or 'none'}.")
     number = pr.lstrip("#!")
+    if not number.isdecimal():
+        raise BadInput(f"`{pr}` is no PR's number. Give one, such as 123.")
     # A repository that failed has one entry, with no number.
     found = [
         e for wanted in (number, "None") for e in known if (e["repo"], str(e["pr"])) == (fitting[0], wanted)

@@ -7,12 +7,8 @@ from typing import Any
 from ..errors import BadInput, MachineFault
 from ..forges.access import Access
 from ..history.git import Git
-from ..history.source import Source
+from ..history.source import Source, repo_id
 from ..paths import clone_of
-
-
-def repo_id(repo: str) -> str:
-    return Source("", False, repo).id
 
 
 def local_source(repo: str, settings: dict[str, Any]) -> Source | None:

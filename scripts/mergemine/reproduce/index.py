@@ -6,9 +6,8 @@ from typing import Any, Protocol, TypeVar
 
 from ..errors import BadInput, MachineFault, Rejection
 from ..files import digest, to_json, update_file
-from ..history.source import Source
+from ..history.source import Source, repo_id
 from ..paths import folder_of
-from .clones import repo_id
 
 
 class Entry(Protocol):

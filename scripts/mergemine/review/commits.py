@@ -6,7 +6,7 @@ from pathlib import Path
 from ..errors import BadInput, MachineFault
 from ..forges.access import find_access
 from ..history.git import Git
-from ..history.source import Source
+from ..history.source import Source, repo_id
 from ..paths import clone_of
 from .layout import CLONES
 from .records import PullInfo
@@ -30,10 +30,9 @@ def locate(pulls: Sequence[PullInfo], local: list[str], forges: dict[str, dict[s
         by_repo.setdefault((pull.nwo, pull.repo), []).append(pull)
     found: dict[str, str] = {}
     for (nwo, repo), wanted in by_repo.items():
-        repo_id = Source("", False, nwo).id
-        store = CLONES / f"{repo_id}.git"
+        store = CLONES / f"{repo_id(nwo)}.git"
         named = [repo.removeprefix("file://")] if repo else []
-        for place in [*(Path(text).expanduser() for text in [*named, *local]), clone_of(repo_id), store]:
+        for place in [*(Path(text).expanduser() for text in [*named, *local]), clone_of(repo_id(nwo)), store]:
             wanted = _take(place / ".git" if (place / ".git").exists() else place, wanted, found)
         problems = []
         for source in _remotes(nwo, repo) if wanted else []:

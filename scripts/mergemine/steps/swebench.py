@@ -6,11 +6,11 @@ from typing import Any
 
 from ..files import within, write_file
 from ..history.git import Git
+from ..history.source import repo_id
 from ..paths import SWEBENCH_ROWS, clone_of
 from ..publish import images
 from ..publish.rows import row_of, to_lines
 from ..publish.tasks import counted, files_of, finished_manifest
-from ..reproduce.clones import repo_id
 from .common import run
 
 # Docker's builder mostly waits for its disk.
