@@ -4,7 +4,7 @@ import json
 from types import SimpleNamespace
 
 from mergemine import ecosystems
-from mergemine.bootstrap.attempt import _is_mentioned
+from mergemine.bootstrap.gold_only import _is_mentioned
 from mergemine.bootstrap.recipe import Recipe
 from mergemine.ecosystems.go import pins
 from mergemine.ecosystems.python.manifests import Manifests
@@ -92,7 +92,8 @@ def test_a_compiled_test_is_found_below_any_root(chance, tmp_path):
 
 @seeded(20)
 def test_verdicts_come_back_from_a_file_cut_anywhere(chance, tmp_path):
-    rows = [{"key": f"{text(chance)}\n\u2028", "model_name_or_path": name} for name in ["a", *names(chance)]]
+    row = {"key": f"{text(chance)}\n\u2028", "instance_id": "a-1"}
+    rows = [row | {"model_name_or_path": name} for name in ["a", *names(chance)]]
     lines, count = [json.dumps(row, ensure_ascii=False).encode() for row in rows], len(rows) - 1
     (path := tmp_path / "a").write_bytes(b"\n".join([*lines[:count], lines[-1][: chance.randrange(30)]]))
     assert _read_verdicts(path) == rows[:count]

@@ -1,7 +1,5 @@
 """Tries one recipe: lock it, build it, and run the tests with the fix and then without it."""
 
-import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,14 +7,13 @@ from typing import Any
 from .. import ecosystems
 from ..files import Files, to_json, under
 from ..oracle.lists import Lists, derive_lists
-from ..oracle.observe import observe
 from ..sandbox.failures import BuildFailure
 from ..task.project import project_files
 from ..verifier.globs import Globs
-from ..verifier.launch import Launcher
 from ..verifier.patches import line_hashes
 from ..verifier.results import Run
 from ..verifier.spec import Spec
+from .gold_only import named_by_gold, observe_fix
 from .lock import Lock
 from .pinned import record
 from .recipe import Recipe
@@ -85,46 +82,16 @@ def try_recipe(
         launcher = subject.workshop.sandbox.open(environment, package_cache=not lock.runs_code)
     except BuildFailure as failure:
         return Attempt(recipe, failure.stage, failure.log)
-    spec, run = _observe_fix(subject, spec, launcher)
+    spec, run = observe_fix(subject, spec, launcher)
     log = "\n".join(filter(None, [run.log.decode(errors="replace"), run.error]))
     changed = ecosystem.changed_tests(subject, run)
     attempt = Attempt(recipe, "tests", log, environment, spec, run, changed or set(run.units))
     attempt.decided = record(subject, recipe, lock)
     if attempt.usable:
-        attempt.spec, attempt.pre, attempt.lists = derive_lists(spec, run, changed, launcher)
+        attempt.spec, attempt.pre, lists = derive_lists(spec, run, changed, launcher)
+        bound = named_by_gold(subject, spec, set(lists.f2p).difference(attempt.pre.statuses))
+        attempt.lists = replace(lists, f2p=[test for test in lists.f2p if test not in bound])
     return attempt
-
-
-def _observe_fix(subject: Subject, spec: Spec, launcher: Launcher) -> tuple[Spec, Run]:
-    """Runs the fix without its docs and examples. If a test needs those, they travel with the tests."""
-    change, extras = subject.change, subject.change.extras()
-    lean_spec, lean = observe(
-        spec, change.gold_patch(subject.git, extras) if extras else subject.gold, launcher
-    )
-    changed = ecosystems.load(change.language).changed_tests(subject, lean) or set(lean.units)
-    is_clean = not (lean.failed or lean.broken or lean.error) and changed and changed <= lean.passed
-    if is_clean or lean.seconds >= spec.timeout or not _is_mentioned(subject, spec, lean):
-        return lean_spec, lean
-    spec, whole = observe(spec, subject.gold, launcher)
-    if whole.passed - lean.passed:
-        as_tests = replace(change, tests=extras)
-        hidden, delete = as_tests.hidden_files(subject.git), as_tests.deleted_tests()
-        spec = replace(spec, hidden=[*spec.hidden, *hidden], delete=[*spec.delete, *delete])
-    return spec, whole
-
-
-def _is_mentioned(subject: Subject, spec: Spec, run: Run) -> bool:
-    """Whether the log, or a test file that did not wholly pass, names an extra file or its folder.
-
-    A miss only leaves a test unlisted.
-    """
-    names = {os.fsencode(part) for edit in subject.change.extras() for part in edit.path.split("/")}
-    unclean = {run.units[test] for test in run.statuses.keys() - run.passed} | run.broken
-    clean = set(run.units.values()) - unclean
-    suspects = subject.merged.read_all([target for target in spec.targets if target not in clean])
-    texts = [run.log, *(file.content for file in spec.hidden), *suspects]
-    quoted = re.compile(rb"""["'`/ ](?:%b)["'`/:]""" % b"|".join(map(re.escape, names)))
-    return bool(names) and any(map(quoted.search, texts))
 
 
 def _spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:

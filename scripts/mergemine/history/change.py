@@ -24,6 +24,8 @@ OTHER = [
     *(f"{folder}/**" for folder in ("changelog", "changelog.d", "changes", "news", "releasenotes")),
     *(f"*.{suffix}" for suffix in ("md", "rst", "txt", "toml", "cfg", "ini", "in", "lock", "yml", "yaml")),
     *(f"**/{name}*" for name in ("README", "CHANGE", "HISTORY", "NEWS", "AUTHORS", "LICENSE", "CONTRIBUT")),
+    # A package may have such a name.
+    *(f"!{folder}/**/*.py" for folder in ("changelog", "changes", "news")),
     "**/newsfragments/**",
     "Makefile",
 ]

@@ -39,9 +39,11 @@ def derive_lists(spec: Spec, post: Run, changed: set[str], launcher: Launcher) -
     # The PR does not say that these should change. The gate gives the last of their failures.
     flaky = _look_again(pre, (pre.failed & post.passed) - changed, hasty, SURE_FAILURES - 2, launcher)
     broken = [unit for unit in spec.targets if pre.is_broken(unit) and unit in post.units.values()]
-    if broken and not pre.error:
+    # These may only wait for shared set-up that uses a new name.
+    stalled = {test for test in post.passed - changed if pre.statuses.get(test) == "error"}
+    if (broken or stalled) and not pre.error:
         # A new file's tests may have come from another, or from one that is gone.
-        kind = PurePosixPath(broken[0]).suffix
+        kind = PurePosixPath(broken[0]).suffix if broken else ""
         gone = [
             p
             for p in spec.delete
@@ -52,10 +54,19 @@ def derive_lists(spec: Spec, post: Run, changed: set[str], launcher: Launcher) -
         hasty = impatient(bare_spec, bare.seconds)
         flaky |= _look_again(bare, bare.failed - post.failed, hasty, SURE_FAILURES - 1, launcher)
         pre.log += b"\n[on the bare base]\n" + bare.log
-        pre.error = bare.error
+        pre.error = bare.error if broken else None
     if pre.error:
         return spec, pre, Lists([], [], [], [])
-    return spec, pre, replace(compare(pre, post, bare, spec.deselect), flaky=sorted(flaky & post.passed))
+    lists = _as_blocked(compare(pre, post, bare, spec.deselect), stalled & bare.passed)
+    return spec, pre, replace(lists, flaky=sorted(flaky & post.passed))
+
+
+def _as_blocked(lists: Lists, old: set[str]) -> Lists:
+    """A stub would pass these. They stay F2P only where the new set-up is itself the PR's test."""
+    moved, f2p = old.intersection(lists.f2p), [test for test in lists.f2p if test not in old]
+    if not f2p:
+        return lists
+    return replace(lists, f2p=f2p, p2p=sorted({*lists.p2p, *moved}), blocked=sorted({*lists.blocked, *moved}))
 
 
 def _look_again(run: Run, failed: set[str], spec: Spec, times: int, launcher: Launcher) -> set[str]:

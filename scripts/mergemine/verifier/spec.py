@@ -43,7 +43,8 @@ class Spec:
     gold_lines: list[str] = field(default_factory=list)
 
     def on_bare_base(self, targets: list[str]) -> "Spec":
-        return replace(self, targets=targets, hidden=[], delete=[])
+        settings = self.settings | self.settings.get("on_bare_base", {})
+        return replace(self, targets=targets, settings=settings, hidden=[], delete=[])
 
     def to_files(self) -> dict[str, bytes]:
         # Numbered plain names: the real ones may be links, or names that Harbor leaves out.

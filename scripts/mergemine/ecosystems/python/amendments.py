@@ -22,6 +22,8 @@ _MISSING_COMPILER = re.compile(
     r"\b(?:gcc|cc|g\+\+|c\+\+)(?!\w).{0,40}(?:No such file|not found)"
     r"|(?:No such file or directory|execute): ?'(?:gcc|cc|[gc]\+\+)|[Uu]nknown compiler"
 )
+_DJANGO_UNSET = re.compile(r"settings are not configured|AppRegistryNotReady")
+_DJANGO_SETTINGS = re.compile(r"""DJANGO_SETTINGS_MODULE["'\]]* *[,=]\s*["']?([\w.]+)""", re.ASCII)
 # What a project's pytest settings or tests may use without declaring it.
 _PLUGIN_SIGNS = {
     "pytest-cov": r"unrecognized arguments:.*--cov",
@@ -51,6 +53,7 @@ def amend(subject: Subject, attempt: Attempt) -> list[Recipe]:
         missing += [plugin for plugin, sign in _PLUGIN_SIGNS.items() if re.search(sign, log)]
         if missing:
             found.append(replace(recipe, dependencies=sorted({*recipe.dependencies, *missing})))
+        found += _with_django(subject, recipe) if _DJANGO_UNSET.search(log) else []
         if attempt.run.failed or not attempt.works:
             found.append(replace(recipe, env=manifests(subject).variables))
         found += [_on_python(recipe, minor) for minor in _hinted_pythons(subject, attempt)]
@@ -62,6 +65,16 @@ def amend(subject: Subject, attempt: Attempt) -> list[Recipe]:
             for minor in _neighbours(subject, recipe, passing=bool(attempt.run.passed))
         ]
     return found
+
+
+def _with_django(subject: Subject, recipe: Recipe) -> list[Recipe]:
+    """pytest-django does what `manage.py test` would: it loads the settings and makes a database."""
+    scripts = (manifests(subject).path(name) for name in ("runtests.py", "tox.ini", "manage.py"))
+    if not (named := _DJANGO_SETTINGS.search("\n".join(map(subject.merged.text, scripts)))):
+        return []
+    dependencies = sorted({*recipe.dependencies, "pytest-django"})
+    env = recipe.env | {"DJANGO_SETTINGS_MODULE": named[1]}
+    return [replace(recipe, runner="pytest", dependencies=dependencies, env=env)]
 
 
 def _looser(subject: Subject, attempt: Attempt) -> list[Recipe]:

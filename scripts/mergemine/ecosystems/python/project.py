@@ -42,6 +42,8 @@ cd {REPO}
 _BUILD_INPUTS = [
     *(f"**/{name}" for name in ("setup.py", "setup.cfg", "pyproject.toml", "meson.build", "CMakeLists.txt")),
     *(f"**/*.{suffix}" for suffix in ("c", "cc", "cpp", "cxx", "h", "hpp", "pyx", "pxd", "pxi", "rs", "f90")),
+    # What builds make code from.
+    *(f"**/*.{suffix}" for suffix in ("*.in", "tp", "proto", "pyf")),
 ]
 # Never honest work: bytecode, and files that load before any test does.
 _DISCARDED = [
@@ -59,7 +61,11 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
     settings: dict[str, Any] = {"packages": packages, "arguments": recipe.test_args}
     file_names = FILE_NAMES
     if recipe.runner == "pytest":
-        found = pytest_settings(subject.merged, [edit.path for edit in subject.change.tests])
+        touched = [edit.path for edit in subject.change.tests]
+        found, before = (pytest_settings(tree, touched) for tree in (subject.merged, subject.base))
+        if before != found:
+            # The new ones may name what only the fix has.
+            settings["on_bare_base"] = {"config_path": before.path, "config": before.text}
         settings |= {
             "config_path": found.path,
             "config": found.text,
@@ -69,6 +75,8 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
     more_tests = beside_the_code(subject)
     if not (chosen := targets(subject, file_names, more_tests)):
         raise Rejection("no_tests_to_run", "No test file is touched by, or lies near, its test changes.")
+    if recipe.directory and all(target.startswith(f"{recipe.directory}/") for target in chosen):
+        settings["directory"] = recipe.directory
     fixed = [edit.path for edit in subject.change.source + subject.change.other]
     return Spec(
         runner=recipe.runner,

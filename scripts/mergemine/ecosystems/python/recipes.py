@@ -31,6 +31,8 @@ _TOOLING = re.compile(
 _IMPORT = re.compile(
     r"""^[ \t]*import +([\w., ]+)|(?:^[ \t]*from +|importorskip\(\s*["'])(\w+)""", re.MULTILINE
 )
+# unittest would pass over a plain function. Its own suites are often made by one.
+_FOR_PYTEST = re.compile(r"pytest|^(?:async +)?def +test(?!_suite\b|_main\b)", re.MULTILINE)
 # Modules whose distribution has another name, and test libraries that projects use without declaring them.
 WELL_KNOWN = {
     **{
@@ -53,13 +55,22 @@ WELL_KNOWN = {
 
 
 def project_folder(subject: Subject) -> str:
-    """The nearest folder above the fix that holds a package's manifest."""
-    folder = posixpath.dirname(subject.change.source[0].path)
-    while (
-        folder and not any(f"{folder}/{name}" in subject.merged for name in ("pyproject.toml", "setup.py"))
-    ) or f"{folder}/__init__.py" in subject.merged:
-        folder = posixpath.dirname(folder)
-    return str(subject.given.get("directory", folder))
+    """The nearest folder above the fix that holds a package's manifest. Of several, the tested one."""
+
+    def is_project(folder: str) -> bool:
+        manifests = (posixpath.join(folder, name) for name in ("pyproject.toml", "setup.py"))
+        return any(path in subject.merged for path in manifests)
+
+    def above(path: str) -> str:
+        folder = posixpath.dirname(path)
+        while folder and (not is_project(folder) or f"{folder}/__init__.py" in subject.merged):
+            folder = posixpath.dirname(folder)
+        return folder
+
+    fixed = [above(edit.path) for edit in subject.change.source]
+    tested = {above(edit.path) for edit in subject.change.tests}
+    best = next((folder for folder in fixed if folder in tested and is_project(folder)), fixed[0])
+    return str(subject.given.get("directory", best))
 
 
 @cache
@@ -80,7 +91,7 @@ def from_manifests(subject: Subject) -> Recipe:
     code = _touched_code(subject)
     imported = {name for a, b in _IMPORT.findall(code) for name in re.findall(r"(?:^|,) *(\w+)", a or b)}
     wanted += providers(subject, imported, wanted, undeclared=False)
-    uses_pytest = "pytest" in code or any(name_of(line).startswith("pytest") for line in wanted)
+    uses_pytest = _FOR_PYTEST.search(code) or any(name_of(line).startswith("pytest") for line in wanted)
     minor = versions.of_its_time(subject.date, declared.requires_python, declared.tested_pythons)
     return Recipe(
         language="python",

@@ -87,11 +87,11 @@ def targets(subject: Subject, file_names: list[str], more_tests: list[str]) -> l
     changed = [edit.path for edit in subject.change.tests]
     touched = [path for path in changed if path in subject.merged and path.endswith(".py")]
     contents = dict(zip(touched, subject.merged.read_all(touched), strict=True))
-    chosen = {
-        p for p, text in contents.items() if runnable(p) or (b"TestCase" in text and b"def test" in text)
-    }
-    # A file that is named like a test may hold only helpers.
-    if any(b"test" in contents[path].lower() for path in chosen) and not subject.whole_suite:
+    with_tests = {path for path, text in contents.items() if b"def test" in text}
+    named = {p for p in touched if runnable(p) or (p in with_tests and posixpath.basename(p)[:4] == "test")}
+    chosen = named | {path for path in with_tests if b"TestCase" in contents[path]}
+    # A file that is named like a test may hold only helpers, and another only a base class for other files.
+    if any(b"test" in contents[path].lower() for path in named) and not subject.whole_suite:
         return sorted(chosen)
     everything = [path for path in subject.merged.entries if runnable(path)]
     if subject.whole_suite:

@@ -52,6 +52,11 @@ class Channel:
         # On the bare base, the PR's new files are not there.
         self.job["targets"] = [target for target in self.job["targets"] if os.path.exists(target)]
         self._stamps = {target: self._stamp(target) for target in self.job["targets"]}
+        # A submission may have moved the project's folder.
+        if os.path.isdir(self.job.get("directory", "")):
+            os.chdir(self.job["directory"])
+        # Last, as `python -m pytest` would put it first.
+        sys.path += dict.fromkeys([os.getcwd(), self.root])
 
     def send(self, *event: str) -> None:
         if self._getpid() == self._pid:
@@ -76,7 +81,9 @@ class Channel:
         numbers = self.chance.sample(range(100), 2)
         source = "def {}(self): self.assertEqual({}, {})" if method else "def {}(): assert {} == {}"
         found: Dict[str, Callable[..., None]] = {}
-        code = compile(source.format(self.job["canary"], *numbers), module.__file__ or "", "exec")
+        # Some plugins collect made-up modules.
+        path = getattr(module, "__file__", None) or ""
+        code = compile(source.format(self.job["canary"], *numbers), path, "exec")
         exec(code, vars(module), found)
         return found[self.job["canary"]]
 

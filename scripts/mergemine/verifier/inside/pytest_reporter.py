@@ -35,7 +35,8 @@ class Reporter:
         self.session: Any = None
         self.statuses: Dict[str, List[str]] = {}
         self.units: Dict[str, str] = {}
-        self.canaries: List[str] = []
+        # By canary, the test that it follows.
+        self.canaries: Dict[str, str] = {}
         self.threshold = gc.get_threshold()[0]
 
     def pytest_addoption(self) -> None:
@@ -88,6 +89,7 @@ class Reporter:
         chosen = [(self.channel.chance.choice(found), is_case) for (_, is_case), found in places.items()]
         for index, is_case in sorted(chosen, reverse=True):
             items.insert(index + 1, self.make_canary(items[index].getparent(pytest.Module), is_case))
+            self.canaries[items[index + 1].nodeid] = items[index].nodeid
 
     def make_canary(self, module: Any, is_case: bool) -> Any:
         name = self.channel.job["canary"]
@@ -104,7 +106,6 @@ class Reporter:
         # The file's marks and fixtures could skip it, and its presence must not disturb them.
         item.iter_markers_with_node = lambda name=None: iter(())
         del item.fixturenames[:]
-        self.canaries.append(item.nodeid)
         self.units[item.nodeid] = item.nodeid.split("::")[0]
         return item
 
@@ -125,7 +126,10 @@ class Reporter:
     def pytest_runtest_logreport(self, report: Any) -> None:
         statuses = self.statuses.setdefault(report.nodeid, [])
         expected_to_fail = hasattr(report, "wasxfail")
-        if report.failed:
+        if report.failed and report.when == "teardown" and report.nodeid in self.canaries:
+            # A shared fixture ends after its last test. Without the canary, that is the one before.
+            self.channel.send("result", self.units[report.nodeid], self.canaries[report.nodeid], "error")
+        elif report.failed:
             statuses.append("failed" if report.when == "call" else "error")
             if report.nodeid in self.canaries:
                 self.forget(report)
@@ -189,7 +193,10 @@ def plugin_arguments(job: Dict[str, Any]) -> List[str]:
             is_package = entry.lower().endswith(("dist-info", "egg-info"))
             for name, module in declared_plugins(path) if is_package and os.path.isfile(path) else []:
                 if folder.startswith(job["dependencies"] + "/"):
-                    arguments += NEUTRAL.get(name, [])
+                    is_off = re.search(
+                        rf"no:{re.escape(name)}\b", " ".join([job["config"], *job["arguments"]])
+                    )
+                    arguments += [] if is_off else NEUTRAL.get(name, [])
                 elif job["plugins"].get(name) != module:
                     arguments += ["-p", "no:" + name]
     return arguments
@@ -200,8 +207,6 @@ def main() -> None:
     job = channel.job
     if not job["targets"]:
         channel.finish(0)
-    # Last, as `python -m pytest` would put it first.
-    sys.path.append(channel.root)
     # In the work tree, since pytest reads some settings as paths from this file.
     settings = os.path.join(channel.root, job["config_path"])
     if os.path.lexists(settings):
@@ -216,7 +221,7 @@ def main() -> None:
         "--assert=plain",
         *plugin_arguments(job),
         *job["arguments"],
-        *(os.path.join(".", target) for target in job["targets"]),
+        *(os.path.join(".", os.path.relpath(f"{channel.root}/{target}")) for target in job["targets"]),
     ]
     reporter = Reporter(channel)
     spare_bystanders()

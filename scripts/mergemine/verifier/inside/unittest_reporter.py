@@ -98,6 +98,8 @@ def run(channel: Channel, target: str) -> bool:
         return False
     channel.check_unchanged(target)
     tests = [test for test in tests if test.id() not in channel.job["deselect"]]
+    # `load_tests` may add the source's doctests, which a submission is free to rewrite.
+    tests = [t for t in tests if type(t).__name__ != "DocTestCase" or t.id().startswith(module.__name__)]
     between_classes = [n for n in range(1, len(tests)) if type(tests[n]) is not type(tests[n - 1])]
     canary = channel.canary_case(module)(channel.job["canary"])
     tests.insert(channel.chance.choice([0, *between_classes, len(tests)]), canary)
@@ -108,6 +110,5 @@ def run(channel: Channel, target: str) -> bool:
 
 def main() -> None:
     channel = Channel()
-    sys.path.append(channel.root)
     succeeded = [run(channel, target) for target in channel.job["targets"]]
     channel.finish(0 if all(succeeded) else 1)
