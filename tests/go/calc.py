@@ -67,6 +67,18 @@ func TestChecksLast(t *testing.T) {
 
 func TestPanics(t *testing.T) { _ = make([]int, Abs(-5)) }
 
+// Ginkgo refuses to run when this flag is given.
+func TestParallelByDefault(t *testing.T) {
+	if flag.Lookup("test.parallel").DefValue != "4" {
+		t.Fatal()
+	}
+	flag.Visit(func(given *flag.Flag) {
+		if given.Name == "test.parallel" {
+			t.Fatal()
+		}
+	})
+}
+
 func TestSkips(t *testing.T) { t.Skip() }
 
 func TestPrints(t *testing.T) {
@@ -124,7 +136,7 @@ def expects(name):
 
 def build(path):
     repo = Repo(path, START)
-    odd = go("calc", "fmt os os/exec testing calc.test/calc/internal/testutil", ODD_TESTS)
+    odd = go("calc", "flag fmt os os/exec testing calc.test/calc/internal/testutil", ODD_TESTS)
     more = checks("text", New='Name() != ""', Old="true")
     repo.squash(1, {"calc.go": go("calc", "", RIGHT), "calc_test.go": odd, "text/text_test.go": more})
 

@@ -58,6 +58,7 @@ def test_lists_hold_each_test_without_subtests_once(mined):
     )
     assert p2p == ids("/text", "TestNew TestOld") + ids(
         "",
+        "TestParallelByDefault "
         'TestPrints TestRunsOthers TestStartsItself TestTable/"é"_---_PASS:_x TestTable/TestTable0x '
         "TestTable/a/b_ TestTable/a_b TestTable/a_b#01",
     )

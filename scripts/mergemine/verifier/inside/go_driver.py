@@ -15,8 +15,7 @@ else:
 
 # Where the reporter writes.
 DESCRIPTOR = 700
-# A fixed number of parallel tests, so that no result depends on the count of cores.
-TEST_FLAGS = ["-test.v", "-test.paniconexit0", "-test.parallel=4"]
+TEST_FLAGS = ["-test.v", "-test.paniconexit0"]
 
 
 def build(job: dict[str, Any], package: dict[str, Any], folder: str) -> bool:

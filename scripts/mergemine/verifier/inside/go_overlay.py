@@ -31,6 +31,8 @@ def _hooks(name: str) -> list[tuple[str, str]]:
 EDITS = {
     "testing.go": [
         *_hooks("t"),
+        # So that no result depends on the count of cores. Ginkgo refuses to run if the flag is given.
+        ('"test.parallel", runtime.GOMAXPROCS(0)', '"test.parallel", 4'),
         _before_body("func (m *M) Run() (code int)", "defer reporting.begin(m)()"),
         _before_body(
             "func (t *T) Parallel()",
