@@ -9,7 +9,7 @@ from mergemine.ecosystems.go.flags import split_flags
 from mergemine.ecosystems.go.manifests import Manifest
 from mergemine.ecosystems.go.modules import Modules
 from mergemine.ecosystems.go.recipes import minor_of_its_time
-from mergemine.ecosystems.go.test_files import selection
+from mergemine.ecosystems.go.test_files import selection, targets
 from mergemine.history.change import OTHER, list_edits, split
 from mergemine.history.git import Git, Tree
 from mergemine.verifier.globs import Globs
@@ -40,6 +40,18 @@ def test_helpers_and_data_travel_with_the_tests_unless_shipped_code_imports_them
 def test_a_library_for_tests_is_the_fix_when_nothing_else_is(tmp_path):
     files = {"testutil/a.go": "package testutil\n", "testutil/a_test.go": "package testutil\n"}
     assert classes(tmp_path, {}, files) == [["testutil/a.go"], ["testutil/a_test.go"], []]
+
+
+def test_data_in_any_folder_travels_with_the_tests_if_only_they_name_it(tmp_path):
+    source = ["a.go", "pages/a.html", "schema.sql", "unnamed.json"]
+    tests = ["a_test.go", "one.json", "samples/deep/a.xml"]
+    start = {"b.go": '// Unlike "samples".\n//go:embed pages/* *.sql\nvar files embed.FS\n'}
+    reads = 'var paths = []string{"./one.json", `samples`, "pages/a.html", "schema.sql"}'
+    assert classes(tmp_path, start, dict.fromkeys(source + tests, "") | {"a_test.go": reads}) == [
+        source,
+        tests,
+        [],
+    ]
 
 
 def test_a_manifest_as_people_save_it():
@@ -132,12 +144,36 @@ def test_a_data_file_brings_the_tests_that_name_it(tmp_path, data, pattern):
         "tool/main.go": go("main", "", 'var name = "testdata/tool.txt"'),
         "settings.go": go("calc", "", 'var namesake = "listed.txt"'),
     }
+    files = {"a_test.go": checks("calc", New="true"), f"testdata/{data}": "x"}
+    assert selection(subject(tmp_path, start, files), ".") == pattern
+
+
+@pytest.mark.parametrize(
+    "table", ["var rows = 1", "var (\n\trows = 1\n)", "func (s S) rows() int { return 1 }"]
+)
+def test_a_changed_table_or_helper_brings_the_tests_that_name_it(tmp_path, table):
+    own = checks("calc", Own="true") + table
+    start = {
+        "a_test.go": own,
+        "b_test.go": checks("calc", Uses="rows"),
+        "c_test.go": checks("calc", Idle="true"),
+    }
+    assert (
+        selection(subject(tmp_path, start, {"a_test.go": own.replace("1", "2")}), ".")
+        == "^(TestOwn|TestUses)$"
+    )
+
+
+def test_shared_data_runs_the_package_of_the_fix_too(tmp_path):
+    start = dict.fromkeys(("a_test.go", "idle/a_test.go", "sub/a_test.go"), "")
+    assert targets(subject(tmp_path, start, {"testdata/a": "", "sub/a.go": ""})) == [".", "sub"]
+
+
+def subject(tmp_path, start, files):
     repo = Repo(tmp_path / "repo", {"go.mod": MOD} | start)
-    repo.commit("Change", {"a_test.go": checks("calc", New="true"), f"testdata/{data}": "x"})
+    repo.commit("Change", files)
     git = Git(repo.path / ".git")
     (edits,) = list_edits(git, [(git.text("rev-parse", "HEAD^"), git.text("rev-parse", "HEAD"))])
     trees = {"base": Tree(git, "HEAD^"), "merged": Tree(git, "HEAD")}
-    assert (
-        selection(SimpleNamespace(change=SimpleNamespace(tests=edits), whole_suite=False, **trees), ".")
-        == pattern
-    )
+    source, tests, _ = split(edits, Globs(["**/*_test.go", "testdata/**"]), Globs([]))
+    return SimpleNamespace(change=SimpleNamespace(source=source, tests=tests), whole_suite=False, **trees)

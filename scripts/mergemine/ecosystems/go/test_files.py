@@ -7,10 +7,11 @@ import re
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from ...history.change import Edit
+from ...history.change import OTHER, Edit
 from ...history.git import Tree
 from ...verifier.globs import Globs, literal
 from ...verifier.results import Run
+from .data_files import named_by_tests_alone
 from .modules import Modules, folder_of, is_test, is_under, modules, upwards
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ _ALWAYS = [
     *(f"**/{name}/**" for name in ("testdata", "test-fixtures", "_testdata", "__snapshots__", ".snapshots")),
 ]
 _IS_ALWAYS = Globs(_ALWAYS)
+_NO_DATA = Globs([*_ALWAYS, *OTHER, "**/*.go", "**/go.*", "**/vendor/**"])
 # Folders of helpers and data, unless shipped code imports them.
 _HELPER = re.compile(
     r"(?:.*/)?(?:_?tests?|testing|e2e|_?fixtures?|mocks?|test[-_]?(?:util|help|lib|support|case|fixture)\w*)"
@@ -36,6 +38,8 @@ _TOKEN = re.compile(
 _TEST_FUNCTION = re.compile(r"func +(?!TestMain\b)((?:Test|Fuzz|Example)(?![a-z])\w*)\(")
 # A method of a suite, which a test function in any file may run.
 _SUITE = re.compile(r"^func \([^()]*\) Test", re.MULTILINE)
+_DECLARED = re.compile(r"\A(?:func(?: \([^()]*\))?|type|var|const) (\w+)")
+_MEMBER = re.compile(r"^\t(\w+)[^\n=]*=", re.MULTILINE)
 _LONGEST_PATTERN = 30_000
 
 
@@ -44,8 +48,21 @@ def test_paths(edits: list[Edit], merged: Tree) -> list[str]:
     helpers = helper_folders(paths, Modules(merged))
     in_helper = Globs(f"{literal(folder)}/**" for folder in helpers)
     if all(path in in_helper for path in paths if path.endswith(".go")):
-        helpers = [folder for folder in helpers if _NEVER_SHIPPED.fullmatch(folder)]
-    return [*_ALWAYS, *(f"{literal(folder)}/**" for folder in helpers), "!**/vendor/**/*_test.go"]
+        helpers, data = [folder for folder in helpers if _NEVER_SHIPPED.fullmatch(folder)], []
+    else:
+        data = _data_elsewhere(edits, merged)
+    folders = (f"{literal(folder)}/**" for folder in helpers)
+    return [*_ALWAYS, *folders, *map(literal, data), "!**/vendor/**/*_test.go"]
+
+
+def _data_elsewhere(edits: list[Edit], merged: Tree) -> list[str]:
+    def strings(path: str) -> tuple[str, str]:
+        tokens = (token[0] for token in _TOKEN.finditer(merged.text(path)))
+        found = " ".join(token for token in tokens if token.startswith(('"', "`", "//go:embed")))
+        return (found, "") if is_test(path) else ("", found)
+
+    data = [edit for edit in edits if edit.path not in _NO_DATA]
+    return named_by_tests_alone(data, [e.path for e in edits if is_test(e.path)], merged, ".go", strings)
 
 
 def helper_folders(paths: list[str], tree: Modules) -> list[str]:
@@ -78,8 +95,9 @@ def targets(subject: Subject) -> list[str]:
     if not chosen:
         helpers = {tree.import_path(folder_of(path)) for path in changed}
         chosen = {folder_of(path) for path in test_files if helpers.intersection(tree.imports.get(path, ()))}
-    if not chosen:
-        chosen = tested.intersection(folder_of(edit.path) for edit in subject.change.source)
+    # Any package may read data that lies above it.
+    if not chosen or not any(map(is_test, changed)):
+        chosen |= tested.intersection(folder_of(edit.path) for edit in subject.change.source)
     if subject.whole_suite:
         roots = set(map(tree.root, chosen))
         chosen |= {folder for folder in tested if tree.root(folder) in roots}
@@ -97,6 +115,7 @@ def selection(subject: Subject, folder: str) -> str:
         if not (readers := _naming(subject, data, folder)):
             return ""
         own.update(path for path in readers if _is_test_in(folder, path))
+    own.update(_sharing(subject, touched, folder))
     sources = [subject.merged.text(path) for path in own]
     names = [test_functions(source) for source in sources]
     is_plain = all(names) and not any(map(_SUITE.search, sources))
@@ -108,6 +127,28 @@ def selection(subject: Subject, folder: str) -> str:
 
 def _is_test_in(folder: str, path: str) -> bool:
     return is_test(path) and folder_of(path) == folder
+
+
+def _sharing(subject: Subject, touched: list[str], folder: str) -> list[str]:
+    """The package's test files that name a table or helper which the PR changes."""
+    old, new = (_helpers(tree, touched) for tree in (subject.base, subject.merged))
+    names = {name for name, _ in old - new} & {name for name, _ in new - old}
+    files = [path for path in modules(subject.merged).go_files if names and _is_test_in(folder, path)]
+    subject.merged.read_all(files)
+    return [path for path in files if not names.isdisjoint(re.findall(r"\w+", subject.merged.text(path)))]
+
+
+def _helpers(tree: Tree, paths: list[str]) -> set[tuple[str, str]]:
+    """What these files declare besides tests: each name, with its code less spaces and comments."""
+    sources = (_TOKEN.sub(lambda m: "" if m[0][0] == "/" else m[0], tree.text(path)) for path in paths)
+    return {
+        (name, "".join(text.split()))
+        for source in sources
+        for text in _declarations(source)
+        if not _TEST_FUNCTION.match(text)
+        # Of a group in brackets, each member.
+        for name in _DECLARED.findall(text) or _MEMBER.findall(text)
+    }
 
 
 def _naming(subject: Subject, path: str, folder: str) -> list[str]:
@@ -143,7 +184,10 @@ def changed_tests(subject: Subject, run: Run) -> set[str]:
 
 
 def test_functions(source: str) -> dict[str, str]:
+    return {found[1]: text for text in _declarations(source) if (found := _TEST_FUNCTION.match(text))}
+
+
+def _declarations(source: str) -> list[str]:
     starts = [token.start("declaration") for token in _TOKEN.finditer(source) if token["declaration"]]
     # A comment in the first column is about the next declaration.
-    declarations = (re.sub(r"\n//.*", "", source[a:b]) for a, b in pairwise([0, *starts, len(source)]))
-    return {found[1]: text.strip() for text in declarations if (found := _TEST_FUNCTION.match(text))}
+    return [re.sub(r"\n//.*", "", source[a:b]).strip() for a, b in pairwise([*starts, len(source)])]
