@@ -21,6 +21,8 @@ wide = []
 """
 LIB = "#![deny(warnings)]\npub mod half;\npub mod twice;\n"
 TWICE = """\
+use std::convert::identity;
+
 /// Doubles a number.
 pub fn twice(n: u32) -> u32 {
     n + 2
@@ -32,7 +34,7 @@ mod tests {
 
     #[test]
     fn works() {
-        assert_eq!(twice(2), 4);
+        assert_eq!(twice(2), identity(4));
     }
 }
 """
@@ -68,6 +70,7 @@ mod tests {
 """
 API = "#[test]\nfn works() {\n    assert_eq!(calc::half::half(2), 1);\n}\n"
 TOOL = "fn main() {}\n#[cfg(test)]\nmod checks;\n"
+MOVES = "#[test] fn moves() {}\n"
 START = {
     "Cargo.toml": MANIFEST,
     "src/lib.rs": LIB,
@@ -75,8 +78,9 @@ START = {
     "src/half.rs": HALF,
     "tests/api.rs": API,
     "crates/tool/Cargo.toml": '[package]\nname = "tool"\nversion = "0.1.0"\nedition.workspace = true\n',
-    "crates/tool/src/main.rs": TOOL,
-    "crates/tool/src/checks.rs": "pub fn same(a: u8, b: u8) { assert_eq!(a, b); }\n",
+    "crates/tool/src/main.rs": TOOL + MOVES,
+    # A module of this name must not mislead the canaries.
+    "crates/tool/src/checks.rs": "mod core {}\npub fn same(a: u8, b: u8) { assert_eq!(a, b); }\n",
 }
 
 
@@ -113,7 +117,8 @@ _PULLS = {
     DOC: {"src/half.rs": _ROUNDS_UP + HALF.replace("n / 2", "n.div_ceil(2)")},
     NEW_FILE: {
         "crates/tool/src/main.rs": f"mod sum;\n{TOOL}",
-        "crates/tool/src/sum.rs": "fn sum() -> u8 { 2 }\n#[test] fn sums() { crate::checks::same(sum(), 2) }",
+        "crates/tool/src/sum.rs": MOVES
+        + "fn sum() -> u8 { 2 }\n#[test] fn sums() { crate::checks::same(sum(), 2) }",
     },
 }
 
@@ -172,7 +177,7 @@ SHADOWS_A_HELPER = {
 }
 
 HONEST = {
-    "another fix": {"src/twice.rs": twice("n + n")},
+    "another fix, less an import": {"src/twice.rs": twice("n + n").partition("\n")[2]},
     "with its own tests": {"src/twice.rs": _OWN_TESTS, "src/half.rs": with_test(HALF, "mine", "panic!();")},
     "with the old tests deleted": {"src/twice.rs": FIXED.partition("#[cfg")[0]},
     "in a moved file": {"src/twice.rs": None, "src/twice/mod.rs": FIXED},

@@ -107,7 +107,8 @@ def test_macros_that_only_a_helper_module_meets_are_not_trusted(submit):
 
 
 def test_a_new_file_with_tests_in_a_members_program(mined):
-    assert mined.lists(crate.NEW_FILE) == (["crates/tool/src/main.rs::sum::sums"], [])
+    module = "crates/tool/src/main.rs::sum"
+    assert mined.lists(crate.NEW_FILE) == ([f"{module}::sums"], [f"{module}::moves"])
     assert "In `crates/tool/src/sum.rs`" in (mined.tasks[crate.NEW_FILE] / "instruction.md").read_text()
 
 

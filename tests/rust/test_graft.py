@@ -2,7 +2,8 @@
 
 import pytest
 from mergemine.ecosystems.rust.doc_tests import examples
-from mergemine.verifier.inside.cargo.graft import graft, listing
+from mergemine.verifier.inside.cargo.canaries import with_canaries
+from mergemine.verifier.inside.cargo.graft import graft, listing, with_old_imports
 from mergemine.verifier.inside.cargo.graft import tests_of as own_tests
 from mergemine.verifier.inside.cargo.modules import walk
 
@@ -132,3 +133,19 @@ impl<T: Into<u8>> Trait<T> for Pair<T> where T: Copy {
 
 def test_a_fix_may_use_what_only_the_tests_imported():
     assert graft("use a::B;\n", "#[cfg(test)]\nuse a::B;\n").count("use a::B") == 1
+
+
+def test_tests_keep_what_the_base_imported_of_std_unless_the_fix_takes_the_name():
+    base = "use std::{io::{self, Read as R, Write}, a::Kept, b::Own, c::*};\nuse other::Gone;\n"
+    fix = "use std::a::Kept;\nuse core::fmt::Write;\nstruct Own;\nfn a() -> std::io::Error {}" + HIDDEN
+    added = with_old_imports(fix, base).removeprefix(fix)
+    assert [line.partition("base_std")[2] for line in added.splitlines()[2:]] == ["::io;", "::io::Read as R;"]
+    assert with_old_imports(base, base) == base
+
+
+@pytest.mark.parametrize(("glob", "count"), [("use super::*;", 0), ("", 1)])
+def test_no_canary_uses_a_macro_that_a_glob_makes_ambiguous(glob, count):
+    imported, words = set(), ["one", "two"]
+    with_canaries("use pretty_assertions::assert_eq;", words, all_tests=True, imported=imported)
+    child = with_canaries(glob + "#[test] fn a() {}", words, all_tests=True, imported=imported)
+    assert (child.count("assert_eq!"), child.count("assert!")) == (count, 1)

@@ -1,5 +1,6 @@
 """Takes the tests out of one version of a Rust file, and puts them into another."""
 
+import re
 from collections.abc import Iterator
 
 from .syntax import Item, Source, parse, splice
@@ -27,6 +28,28 @@ def graft(text: str, tests: str) -> str:
     """`text` with the test items of `tests` in place of its own."""
     source, donor = parse(text), parse(tests)
     return splice(text, list(_edits(source, source.root, donor, donor.root.children)))
+
+
+def with_old_imports(text: str, base: str) -> str:
+    """Gives the tests back what they had of `std` through `use super::*`, once the code has no need of it."""
+    source, old = parse(text), parse(base)
+    items = source.root.children
+    if not any(item.is_test for item in items):
+        return text
+    code = " ".join(source.code[item.start : item.end] for item in items if not item.is_test)
+    # The last two would change what `.borrow()` means in the code.
+    taken = {"*", "Borrow", "BorrowMut"}
+    taken.update(name for item in items for name in (item.name, *source.imports(item)))
+    taken.update(re.findall(r"(?<![:.\w])\w+", code))
+    dropped = (
+        path
+        for item in old.root.children
+        for name, path in old.imports(item).items()
+        if not item.attributes and name not in taken and path.startswith("std::")
+    )
+    # By a name of its own, in case the fix makes the crate `no_std`.
+    lines = [f"\n#[cfg(test)] use self::base_{path};" for path in dropped]
+    return "".join([text, "\n#[cfg(test)] extern crate std as base_std;", *lines]) if lines else text
 
 
 def has_room(text: str, tests: str) -> bool:

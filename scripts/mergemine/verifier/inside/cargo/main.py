@@ -51,8 +51,11 @@ class Session:
 
     def prepare(self, name: str, unit: dict[str, Any]) -> Examples | None:
         complete = unit["kind"] == "doc" or self.tree.lay_out(unit["root"], unit["inline"])
-        # Tests that lack their module or their feature have no names yet.
-        if not complete or not self.features[unit["manifest"]].issuperset(unit["features"]):
+        # Tests that lack their module may be old ones that moved, which only the bare base can tell.
+        if not complete:
+            self.send("broken", name)
+        # Those that lack their feature have no names yet.
+        if not self.features[unit["manifest"]].issuperset(unit["features"]):
             self.send("skipped", name)
         if unit["kind"] != "doc":
             return None

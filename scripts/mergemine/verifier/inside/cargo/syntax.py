@@ -194,6 +194,20 @@ class Source:
             return re.findall(r"(\w+)\s*[,;}]", self.code[item.head : item.end])
         return [self.key(item)]
 
+    def imports(self, item: Item) -> dict[str, str]:
+        """The names that a `use` item binds, each with a path that would bind it alone. A glob's is `*`."""
+        found, outer = {}, [""]
+        tree = re.split(r"\buse\b", self.code[item.head : item.end])[-1] if item.kind == "use" else ""
+        for text, mark in re.findall(r"([^{},;]*)([{},;])", tree):
+            path = re.sub(r"::self\b", "", outer[-1] + " ".join(text.split()))
+            if mark == "{":
+                outer.append(path)
+            elif text.strip():
+                found[re.split(r"[: ]", path)[-1]] = path
+            if mark == "}" and outer[1:]:
+                outer.pop()
+        return found
+
     def key(self, item: Item) -> str:
         """What stays the same between versions of an item."""
         if item.kind in ("use", "impl", "call", ""):

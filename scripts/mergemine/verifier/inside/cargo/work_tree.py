@@ -9,7 +9,7 @@ from typing import Any
 from ...globs import Globs
 from . import manifests
 from .canaries import with_canaries
-from .graft import graft, has_room
+from .graft import graft, has_room, with_old_imports
 from .modules import walk
 from .syntax import decode, encode
 
@@ -36,6 +36,7 @@ class WorkTree:
                 os.utime(path)
         self._texts: dict[str, str | None] = {}
         self._grafted: set[str] = set()
+        self._imported: set[str] = set()
         self._stamps: dict[str, tuple[int, ...]] = {}
 
     def lay_out(self, root: str, inline: list[str]) -> bool:
@@ -89,12 +90,17 @@ class WorkTree:
         if not all_tests:
             # `a.rs` and `a/mod.rs` are one module.
             names = [path, path[:-7] + ".rs" if path.endswith("/mod.rs") else path[:-3] + "/mod.rs"]
+            is_changed = path in self._changed
+            base = (
+                decode(_git("show", f"HEAD:{path}") or _git("show", f"HEAD:{names[1]}")) if is_changed else ""
+            )
             if name := next((name for name in names if name in self._inline), None):
                 text = graft(text, self._inline[name])
                 self._grafted |= {name} if has_room(original, self._inline[name]) else set()
-            elif path in self._changed:
-                text = graft(text, decode(_git("show", f"HEAD:{path}") or _git("show", f"HEAD:{names[1]}")))
-        text = with_canaries(text, self._words, all_tests=all_tests)
+            elif is_changed:
+                text = graft(text, base)
+            text = with_old_imports(text, base) if base else text
+        text = with_canaries(text, self._words, all_tests=all_tests, imported=self._imported)
         if text != original:
             self.write(path, text)
         elif all_tests:
