@@ -2,7 +2,9 @@
 
 import pytest
 from history.test_split import last_change
+from mergemine.ecosystems.rust.units import units
 from mergemine.errors import Rejection
+from mergemine.history.git import Git, Tree
 from support import Repo
 
 LIB = """\
@@ -92,3 +94,49 @@ def test_a_file_is_a_test_by_its_mod_line_and_not_by_its_name(tmp_path):
 def test_one_half_alone_is_rejected(tmp_path, after, reason):
     with pytest.raises(Rejection, match=reason):
         split(tmp_path, {"src/lib.rs": LIB}, {"src/lib.rs": after})
+
+
+def test_data_in_any_folder_is_hidden_if_only_tests_name_it(tmp_path):
+    tests = '#[test] fn a() { read("res/secret.json", "examples/secret.txt", "table.csv"); }'
+    before = {"src/lib.rs": LIB, "build.rs": 'fn main() { read("src/table.csv") }'}
+    data = {"res/secret.json": "1", "examples/secret.txt": "2", "src/table.csv": "3"}
+    _, tree = split(tmp_path, before, data | {"src/lib.rs": FIXED + tests})
+    assert (tree / "src/table.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("kind", "code", "is_hidden"),
+    [("dev-dependencies", FIXED, True), ("dependencies", FIXED, False), ("dev-dependencies", LIB, False)],
+)
+def test_a_test_library_is_hidden_unless_it_ships_or_is_the_fix(tmp_path, kind, code, is_hidden):
+    before = {
+        "Cargo.toml": f'[package]\nname = "a"\n[{kind}]\ntest-kit = {{ path = "kit" }}\n',
+        "kit/Cargo.toml": '[package]\nname = "test-kit"\n',
+        "src/lib.rs": LIB,
+    }
+    _, tree = split(tmp_path, before, {"src/lib.rs": code, "kit/src/lib.rs": "fn a() {}", "tests/a.rs": ""})
+    assert (tree / "kit/src/lib.rs").exists() != is_hidden
+
+
+class Pull:
+    """As much of a subject as tells its units."""
+
+    whole_suite, given = False, ()
+
+    def __init__(self, tmp_path, before, after):
+        self.change, folder = split(tmp_path, before, after)
+        self.base, self.merged = (
+            Tree(Git(folder / ".git"), c) for c in (self.change.base, self.change.merged)
+        )
+
+
+def test_a_fixtures_reader_runs_beside_the_touched_tests(tmp_path):
+    before = {"src/lib.rs": LIB, "tests/all.rs": 'fn a() { list("tests/cases") }', "tests/idle.rs": ""}
+    pull = Pull(tmp_path, before, {"src/lib.rs": with_test(FIXED), "tests/cases/new": ""})
+    assert [unit.name for unit in units(pull)] == ["src/lib.rs", "tests/all.rs"]
+
+
+def test_a_new_example_that_is_only_compiled_is_no_test(tmp_path):
+    after = EXAMPLE.replace("```", "```no_run", 1) + FIXED
+    with pytest.raises(Rejection, match="no_tests_to_run"):
+        units(Pull(tmp_path, {"src/lib.rs": LIB}, {"src/lib.rs": after}))

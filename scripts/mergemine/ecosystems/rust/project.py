@@ -21,6 +21,7 @@ from .locking import BUILT_AT, TARGET, build_options, lock_file
 from .recipes import FEATURES, features_of
 from .resolving import day_given
 from .skeleton import config_paths
+from .test_files import HELPER_PACKAGE
 from .units import Unit, base_workspace, merged_workspace, test_code, units
 from .workspace import Workspace, join
 
@@ -72,7 +73,7 @@ def _helper_packages(subject: Subject, tested: list[str]) -> list[str]:
         for path in tested
         for _, holder in platforms(space.manifests[path])
         for name, details in holder.get(DEV, {}).items()
-        if isinstance(details, dict) and "path" in details and re.search(r"(?:^|[-_])test", name)
+        if isinstance(details, dict) and "path" in details and HELPER_PACKAGE.search(name)
     }
     folders -= {posixpath.dirname(path) for path in tested}
     fixed = [edit.path for edit in subject.change.source + subject.change.other]

@@ -3,18 +3,26 @@
 import posixpath
 import re
 
-from ...history.change import Edit
+from ...history.change import OTHER, Edit
 from ...history.git import Tree
 from ...verifier.globs import Globs, literal
 from ...verifier.inside.cargo import manifests
+from ...verifier.inside.cargo.graft import graft, tests_of
+from ...verifier.inside.cargo.manifests import DEV, KINDS
 from ...verifier.inside.cargo.modules import Module, declared
 from ...verifier.inside.cargo.syntax import decode, only_in_tests, parse
+from ..go.data_files import named_by_tests_alone
+from .workspace import manifests_above
 
 _FOLDERS = [
     *("**/fixtures/**", "!**/src/**/fixtures/**/*.rs", "test/**", "**/*.snap"),
     *(f"**/{name}/**" for name in ("tests", "testdata", "test_data", "test-data", "proptest-regressions")),
 ]
 _BY_FOLDER = Globs(_FOLDERS)
+_SAMPLES = ["**/examples/**", "**/benches/**"]
+_IS_SAMPLE = Globs(_SAMPLES)
+_NO_DATA = Globs([*OTHER, *(f"!{glob}" for glob in _SAMPLES), *_FOLDERS, "**/*.rs", "**/Cargo.*"])
+HELPER_PACKAGE = re.compile(r"(?:^|[-_])test")
 _ROOTS = ("lib.rs", "main.rs", "mod.rs")
 _GAP = rb"(?:\s|//.*|/\*[\s\S]*?\*/)*+"
 
@@ -24,7 +32,48 @@ def test_paths(edits: list[Edit], merged: Tree) -> list[str]:
     paths = [edit.path for edit in edits if edit.path.endswith(".rs") and edit.path not in _BY_FOLDER]
     paths = [path for path in paths if path in merged]
     merged.read_all([*paths, *(parent for path in paths for parent in _parents(path, merged))])
-    return [*_FOLDERS, *(literal(path) for path in paths if _is_test(path, merged, set()))]
+    files = [path for path in paths if _is_test(path, merged, set())]
+    code = [path for path in paths if path not in files]
+    helpers = [f"{literal(folder)}/**" for folder in _helper_packages(code, merged)]
+    # With no other code changed, the library or the data is the fix.
+    if all(map(Globs([*helpers, *_SAMPLES]).__contains__, code)):
+        return [*_FOLDERS, *map(literal, files)]
+    return [*_FOLDERS, *helpers, *map(literal, files + _data_elsewhere(edits, merged))]
+
+
+def _helper_packages(paths: list[str], tree: Tree) -> list[str]:
+    """The folders of the test libraries that hold these files, and that are only dev-dependencies."""
+    homes = {next((m for m in manifests_above(path)[:-1] if m in tree), "") for path in paths}
+    names = {home: _package_name(tree.read(home)) for home in homes}
+    if not (names := {home: name for home, name in names.items() if HELPER_PACKAGE.search(name)}):
+        return []
+    users = tree.read_all([path for path in tree.entries if posixpath.basename(path) == "Cargo.toml"])
+    holders = [holder for user in users for _, holder in manifests.platforms(manifests.load(user))]
+    return sorted(
+        posixpath.dirname(home)
+        for home, name in names.items()
+        if {kind for holder in holders for kind in KINDS if name in holder.get(kind, {})} == {DEV}
+    )
+
+
+def _package_name(manifest: bytes) -> str:
+    return str(manifests.load(manifest).get("package", {}).get("name", ""))
+
+
+def _data_elsewhere(edits: list[Edit], merged: Tree) -> list[str]:
+    def strings(path: str) -> tuple[str, str]:
+        text = decode(merged.read(path))
+        if path in _BY_FOLDER or _is_test(path, merged, set()):
+            return _literals(text), ""
+        return _literals(tests_of(text)), "" if path in _IS_SAMPLE else _literals(graft(text, ""))
+
+    data = [edit for edit in edits if edit.path not in _NO_DATA]
+    touched = [edit.path for edit in edits if edit.path.endswith(".rs")]
+    return named_by_tests_alone(data, touched, merged, ".rs", strings)
+
+
+def _literals(text: str) -> str:
+    return " ".join(text[start:end] for start, end in parse(text).literals)
 
 
 def _is_test(path: str, tree: Tree, seen: set[str]) -> bool:

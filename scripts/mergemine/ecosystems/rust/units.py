@@ -76,14 +76,19 @@ def units(subject: Subject) -> list[Unit]:
     # Each crate costs a build, and one that was only reformatted can prove nothing.
     rewritten = {path for path in with_items if _tokens(subject.base, path) != _tokens(subject.merged, path)}
     chosen = [crate for crate in chosen if not rewritten.isdisjoint(space.modules(crate.root))] or chosen
+    fixtures = [path for path in touched if path not in change.inline]
     if subject.whole_suite:
         chosen = crates
-    elif not chosen and (fixtures := [path for path in touched if path not in change.inline]):
-        chosen = _readers(space, crates, fixtures)
+    elif not chosen and fixtures:
+        beside = [c for c in crates if any(p.startswith(f"{posixpath.dirname(c.root)}/") for p in fixtures)]
+        chosen = _readers(space, crates, fixtures) or beside or crates
+    elif data := [path for path in fixtures if not path.endswith(".rs")]:
+        readers = _readers(space, crates, data)
+        chosen += readers if set(readers).isdisjoint(chosen) else []
     docs = [Unit(crate, _examples(subject, crate)) for crate in crates if crate.has_doc_tests]
     found = [*map(Unit, chosen), *(unit for unit in docs if unit.examples)]
     if not found:
-        raise Rejection("no_tests_to_run", "No crate that cargo's own harness tests holds its test changes.")
+        raise Rejection("no_tests_to_run", "Cargo's own harness runs none of the tests that it changes.")
     return sorted({unit.name: unit for unit in found}.values(), key=lambda unit: unit.name)
 
 
@@ -120,28 +125,28 @@ def _changes_items(subject: Subject, path: str) -> bool:
 
 
 def _readers(space: Workspace, crates: list[Crate], fixtures: list[str]) -> list[Crate]:
-    """The crates whose code names a changed fixture or its folder; failing that, those that lie beside it."""
+    """The crates whose code names a changed fixture or its folder."""
     for depth in (1, 2, 3):
         names = {part for path in fixtures for part in path.split("/")[-depth:][:1]} - {"src", "tests"}
         quoted = re.compile("|".join(rf'["/]{re.escape(name)}["/]' for name in names) or "(?!)")
         found = [c for c in crates if any(quoted.search(space.tree.text(p)) for p in space.modules(c.root))]
         if found:
             return found
-    beside = [c for c in crates if any(p.startswith(f"{posixpath.dirname(c.root)}/") for p in fixtures)]
-    return beside or crates
+    return []
 
 
 def _examples(subject: Subject, crate: Crate) -> dict[str, Example]:
-    new, old = {}, {}
+    new: dict[str, Example] = {}
+    old: dict[str, Example] = {}
     for path, module in merged_workspace(subject).modules(crate.root).items():
         if not module.is_test and (subject.whole_suite or path in subject.change.inline):
             text = decode(subject.merged.read(path))
             changed = new_examples(decode(subject.base.read(path)), text)
             gates = tuple(attribute for attribute in module.attributes if attribute.startswith("cfg("))
-            for example in examples(text) if changed or subject.whole_suite else []:
+            # A stub would pass one that is only compiled.
+            idle = [example for example in changed if "no_run" in example.info]
+            for example in examples(text) if changed != idle or subject.whole_suite else []:
                 gated = Example(**{**vars(example), "gates": gates + example.gates})
-                if example in changed:
-                    new[f"{path} - {example.name}"] = gated
-                else:
-                    old[f"{path} - {example.name}"] = gated
+                if example not in idle:
+                    (new if example in changed else old)[f"{path} - {example.name}"] = gated
     return new | dict(list(old.items())[: None if subject.whole_suite else MOST_OLD_EXAMPLES])
