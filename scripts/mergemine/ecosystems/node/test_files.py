@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from ...history.change import Edit
@@ -33,7 +37,11 @@ _HELPERS = ("fixtures", "testdata", "test-data", "test-fixtures", "testUtils", "
 _NOT_RUN = Globs(["**/*.*-d.*", "**/*.d.ts", "**/node_modules/**", "**/fixtures/**", "**/__*fixtures__/**"])
 _NAMED_AS_TEST = Globs([f"**/*.{kind}.*" for kind in _KINDS])
 _CALL = rb"(?<![\w.$])(?:it|test|specify|describe|suite)(?:\.\w+)*\s*"
-_HAS_TESTS = re.compile(_CALL + rb"[(`]")
+# ESLint's RuleTester makes the calls itself.
+_HAS_TESTS = re.compile(_CALL + rb"[(`]|[tT]ester\.run\(")
+_EXPORTS = re.compile(rb"(?m)^(?:module\.exports|exports\.|export )")
+# A helper that more tests use is a general one, and a touched test shows what its change is for.
+_MOST_USERS = 10
 _TITLE = re.compile(_CALL + rb"""\(\s*(["'`])((?:\\.|[^\\\n])*?)\1""")
 
 
@@ -68,7 +76,7 @@ def _is_shipped(name: str, tree: Tree) -> bool:
 
 
 def targets(subject: Subject) -> list[str]:
-    """The touched test files and those of touched snapshots; or else the tests of the enclosing folder."""
+    """The touched test files, and those that use touched helpers or data; or else the enclosing folder's."""
     tree, is_test = subject.merged, Globs(subject.change.test_paths)
 
     def runnable(paths: list[str]) -> set[str]:
@@ -80,14 +88,40 @@ def targets(subject: Subject) -> list[str]:
     chosen = runnable([re.sub(SNAPSHOT_PARTS, "", path) for path in changed])
     if subject.whole_suite:
         return sorted(runnable(list(tree.entries)))
-    if not chosen and changed:
-        everything = runnable(list(tree.entries))
-        for folder in {posixpath.dirname(path) for path in changed}:
-            nearby = (
-                {p for p in everything if not above or p.startswith(f"{above}/")} for above in upwards(folder)
-            )
-            chosen |= next(filter(None, nearby), set())
+    # Tests that a file exports run only where they are called.
+    shared = {path for path in chosen if path not in _NAMED_AS_TEST and _EXPORTS.search(tree.read(path))}
+    touched, parts = chosen - shared, [path for path in changed if path in shared or path not in chosen]
+    parts = [path for path in parts if not touched or (path in tree and not re.search(SNAPSHOT_PARTS, path))]
+    everything = runnable(list(tree.entries)) - shared if parts else set()
+    users_of = _users(everything, tree)
+    for path in parts:
+        users = users_of(path)
+        if not touched or path in shared or (len(users) <= _MOST_USERS and users.isdisjoint(touched)):
+            chosen |= users
+    for folder in () if touched else {posixpath.dirname(path) for path in parts}:
+        nearby = (
+            {p for p in everything if not above or p.startswith(f"{above}/")} for above in upwards(folder)
+        )
+        chosen |= next(filter(None, nearby), set())
     return sorted(chosen)
+
+
+def _users(tests: set[str], tree: Tree) -> Callable[[str], set[str]]:
+    """Finds the tests of a file's package that name it; or else name a folder of data above it."""
+    with_tests = {above for test in tests for above in upwards(test)} | {""}
+
+    @cache
+    def naming(stem: str, package: str) -> set[str]:
+        named = re.compile(rb"""[/"'`]%b[/."'`]""" % re.escape(os.fsencode(stem)))
+        inside = (test for test in tests if test.startswith(posixpath.join(package, "")))
+        return {test for test in inside if named.search(tree.read(test))}
+
+    def users_of(path: str) -> set[str]:
+        package = next((f for f in upwards(path) if f in with_tests and f"{f}/package.json" in tree), "")
+        stems = (PurePosixPath(part).stem for part in upwards(path) if part not in with_tests)
+        return next(filter(None, (naming(stem, package) for stem in stems)), set())
+
+    return users_of
 
 
 def adds_test_function(before: bytes, after: bytes) -> bool:
