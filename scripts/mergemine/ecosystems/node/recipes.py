@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from ...bootstrap.recipe import Recipe
 from ...errors import Rejection
+from ...history.git import Tree
 from . import scripts, test_files, versions
 from .lock_files import manager_of
 from .manifests import SECTIONS, Workspace, manifest, table, upwards
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from ...bootstrap.subject import Subject
 
 RUNNERS = ("vitest", "jest", "mocha", "node")
+OUTPUT = ("build", "dist", "lib")
 # Linters, bundlers, documentation and release tools: slow to install, often updated, and no part of a test.
 TOOLING = re.compile(
     r"(?:@[\w.-]+/)?(?:eslint|prettier|tslint|stylelint|commitlint|semantic-release|typedoc|storybook|remark-cli"
@@ -70,7 +72,9 @@ def commands(subject: Subject) -> list[Command]:
     """The ways to run the PR's tests, the likeliest first."""
     found = scripts.commands(manifest(subject.merged, directory(subject)))
     imported = [
-        _IMPORT_MEANS[name] for name in sorted(_imports(subject, targets(subject))) if name in _IMPORT_MEANS
+        _IMPORT_MEANS[name]
+        for name in sorted(_imports(subject.merged, targets(subject)))
+        if name in _IMPORT_MEANS
     ]
     declared = [name for name in RUNNERS if name in workspace(subject).declared(*SECTIONS)]
     runners = [subject.given["runner"]] if "runner" in subject.given else imported
@@ -92,7 +96,7 @@ def from_manifests(subject: Subject) -> Recipe:
 def for_command(subject: Subject, command: Command) -> Recipe:
     tree, folder, packages = subject.merged, directory(subject), workspace(subject)
     touched = [edit.path for edit in subject.change.source + subject.change.tests]
-    used = _imports(subject, [*touched, *targets(subject)]) | packages.declared("peerDependencies")
+    used = _imports(tree, [*touched, *targets(subject)]) | packages.declared("peerDependencies")
     wanted = {name for name in used & packages.declared("devDependencies") if TOOLING.fullmatch(name)}
     if command.runner != "node":
         wanted |= {command.runner} - packages.declared(*SECTIONS)
@@ -100,14 +104,38 @@ def for_command(subject: Subject, command: Command) -> Recipe:
         language="node",
         directory=folder,
         toolchain=[f"nodejs={versions.for_project(tree, folder, subject.date, command.runner)}"],
-        dependencies=sorted(wanted),
+        dependencies=sorted(wanted | _dropped(subject)),
         build_dependencies=manager_of(packages),
         runner=command.runner,
         test_args=command.arguments,
     )
-    tests_read_output = any(_BUILT.search(tree.text(path)) for path in targets(subject))
+    tests = [tree.text(path) for path in targets(subject)]
+    # Output that the PR commits would hide the need for a build, until a fix changes the source alone.
+    tests_read_output = any(map(_BUILT.search, tests)) or (
+        updates_output(subject) and not any("src/" in text for text in tests)
+    )
     build = command.build or (build_steps(subject) if tests_read_output else [])
     return with_build(subject, recipe, build)
+
+
+def _dropped(subject: Subject) -> set[str]:
+    """The packages that the fix stops using. The base needs them to load, and another fix may keep them."""
+    before, after = Workspace(subject.base, workspace(subject).root), workspace(subject)
+    used = _imports(subject.base, [edit.path for edit in subject.change.source])
+    used -= after.declared(*SECTIONS) | {str(package.get("name")) for package in before.members.values()}
+    ranges = {
+        name: str(wanted)
+        for package in before.members.values()
+        for name, wanted in table(package, "dependencies").items()
+    }
+    return {name if ":" in ranges[name] else f"{name}@{ranges[name]}" for name in used.intersection(ranges)}
+
+
+def updates_output(subject: Subject) -> bool:
+    """Whether the fix changes both source and what looks built from it."""
+    paths = (edit.path for edit in subject.change.source if edit.path in subject.merged)
+    tops = {posixpath.relpath(path, directory(subject) or ".").partition("/")[0] for path in paths}
+    return "src" in tops and not tops.isdisjoint(OUTPUT)
 
 
 def build_steps(subject: Subject) -> list[str]:
@@ -136,6 +164,6 @@ def with_build(subject: Subject, recipe: Recipe, steps: list[str]) -> Recipe:
     return replace(recipe, install=install, dependencies=sorted({*recipe.dependencies, *tooling}))
 
 
-def _imports(subject: Subject, paths: list[str]) -> set[str]:
-    code = b"\n".join(subject.merged.read_all([path for path in paths if path.endswith(test_files.CODE)]))
+def _imports(tree: Tree, paths: list[str]) -> set[str]:
+    code = b"\n".join(tree.read_all([path for path in paths if path.endswith(test_files.CODE)]))
     return set(_IMPORTED.findall(code.decode(errors="replace")))

@@ -10,7 +10,9 @@ from .manifests import Json, table
 
 _PROGRAMS = {"jest": "jest", "vitest": "vitest", "mocha": "mocha", "_mocha": "mocha"}
 _ASSIGNMENT = re.compile(r"(\w+)=([^$`]*)")
-_BUILDS = re.compile(r"(?:build|compile|bundle|transpile)(?![\w:-]*(?:doc|site|watch))[\w:-]*")
+_BUILDS = re.compile(
+    r"(?:build|compile|bundle|transpile|generate|codegen)(?![\w:-]*(?:doc|site|watch))[\w:-]*"
+)
 _BUILDERS = {"tsc", "babel", "rollup", "tsup", "tsdown", "unbuild", "esbuild", "microbundle", "tshy", "swc"}
 # To these, `test/mocha` or `coverage/jest` is a folder and no runner.
 _TAKE_PATHS = {*_BUILDERS, "rm", "rimraf", "mkdir", "mkdirp", "cp", "cd", "eslint", "jshint", "prettier"}
@@ -63,7 +65,7 @@ def run_script(name: str) -> str:
 
 
 def build_script(package: Json) -> str | None:
-    names = ("build", "compile", "prepare", "prepack", "prepublishOnly", "prepublish")
+    names = ("build", "compile", "prepare", "prepack", "prepublishOnly", "prepublish", "pretest")
     scripts = table(package, "scripts")
     return next((name for name in names if name in scripts and "husky" not in str(scripts[name])), None)
 
