@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ...verifier.globs import Globs
 from .. import Ecosystem
 from . import amendments, locking, project, recipes, runner_settings, test_files
 
 if TYPE_CHECKING:
+    from ...history.change import Edit
+    from ...history.git import Tree
     from ...task.evidence import Evidence
     from ..needs import Need
 
@@ -20,7 +23,6 @@ class Language(Ecosystem):
         *("website/**", "playground/**", "benchmark/**", *runner_settings.CONFIGURATION),
     )
 
-    test_paths = staticmethod(test_files.test_paths)
     adds_test_function = staticmethod(test_files.adds_test_function)
     changed_tests = staticmethod(test_files.changed_tests)
     recipe = staticmethod(recipes.from_manifests)
@@ -28,6 +30,11 @@ class Language(Ecosystem):
     lock = staticmethod(locking.lock)
     default_indexes = staticmethod(locking.default_indexes)
     spec = staticmethod(project.spec)
+
+    def test_paths(self, edits: list[Edit], merged: Tree) -> list[str]:
+        known = test_files.test_paths(edits, merged)
+        is_known = Globs(known)
+        return [*known, *runner_settings.set_up_paths([e for e in edits if e.path not in is_known], merged)]
 
     def needs(self, evidence: Evidence) -> list[Need]:
         from .interface import needs

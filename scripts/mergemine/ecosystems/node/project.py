@@ -16,7 +16,15 @@ from ...verifier.spec import Hidden, Spec
 from . import recipes
 from .locking import LINKS
 from .manifests import manifest
-from .runner_settings import CONFIGURATION, may_be_source, package_keys, stand_ins, steering_files
+from .runner_settings import (
+    CONFIGURATION,
+    LOADING_OPTION,
+    files_named,
+    may_be_source,
+    package_keys,
+    stand_ins,
+    steering_files,
+)
 from .scripts import Command
 from .test_files import SNAPSHOT_PARTS
 
@@ -25,7 +33,8 @@ if TYPE_CHECKING:
 
 # Never honest work.
 _DISCARDED = ["**/node_modules/**", "**/.mergemine-*"]
-_OUTPUT = ("node_modules", "build", "dist", "lib")
+_OUTPUT = ("node_modules", *recipes.OUTPUT)
+_NAME_NO_TESTS = ("-r", "--require", "--file", "--config", "--opts")
 _COMMENT = re.compile(r"(?<!\S)(?:(?://|#).*|/\*[\s\S]*?\*/)")
 _LINK = f"cp -RP --remove-destination {LINKS}/. {REPO}\n"
 # The build ran the submission's code, which may have put a package of its own in a dependency's place.
@@ -58,17 +67,21 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
         edit.path for edit in change.tests
     }
     compiled = _compiled_folder(subject, recipe, command)
+    # A compiler that writes nothing on an error would leave the base's tests to run.
+    clean = f"rm -rf {shlex.quote(posixpath.join(REPO, compiled))} *.tsbuildinfo\n" if compiled else ""
     build = f"""\
 cd {shlex.quote(posixpath.join(REPO, recipe.directory))}
 PATH=$PWD/node_modules/.bin:{REPO}/node_modules/.bin:$PATH
-{recipe.install}
+{clean}{recipe.install}
 {_RELINK}"""
+    arguments = [*recipe.test_args, *_default_folder(subject, recipe, steering)]
     return Spec(
         runner=recipe.runner,
         targets=targets,
         settings={
             "directory": recipe.directory,
-            "arguments": [*recipe.test_args, *_default_folder(subject, recipe, steering)],
+            "arguments": arguments,
+            "base_arguments": _without_new_files(subject, recipe.directory, arguments),
             "env": {name: value for name, value in command.env.items() if name not in recipe.env},
             "packages": package_keys(tree),
             "compiled": compiled,
@@ -84,6 +97,19 @@ PATH=$PWD/node_modules/.bin:{REPO}/node_modules/.bin:$PATH
     )
 
 
+def _without_new_files(subject: Subject, folder: str, arguments: list[str]) -> list[str]:
+    """Less the options that load a file which the bare base lacks."""
+    kept: list[str] = []
+    for word in arguments:
+        option, _, value = word.rpartition("=")
+        named = files_named(subject.merged, folder, value)
+        if all(path in subject.base for path in named):
+            kept.append(word)
+        elif not option and kept and LOADING_OPTION.fullmatch(kept[-1]):
+            kept.pop()
+    return kept
+
+
 def _default_folder(subject: Subject, recipe: Recipe, steering: list[str]) -> list[str]:
     """Told of no files, mocha loads `test/`, and with it set-up files. Naming our targets would end that."""
     tree, folder = subject.merged, posixpath.join(recipe.directory, "test", "")
@@ -92,9 +118,7 @@ def _default_folder(subject: Subject, recipe: Recipe, steering: list[str]) -> li
     texts = {path: _COMMENT.sub("", tree.text(path)) for path in steering if "mocha" in path}
     settings = " ".join([*texts.values(), str(manifest(tree, recipe.directory).get("mocha"))])
     words = pairwise(["", *recipe.test_args])
-    given = any(
-        re.search(r"[*/]|^(?:test|spec)", b) for a, b in words if a not in ("-r", "--require", "--file")
-    )
+    given = any(re.match(r"(?!-).*[*/]|--spec=|test|spec", b) for a, b in words if a not in _NAME_NO_TESTS)
     given = given or any("*" in text for path, text in texts.items() if path.endswith(".opts"))
     return [] if given or re.search(r"""\bspec["']?\s*[:=]""", settings) else ["./test"]
 

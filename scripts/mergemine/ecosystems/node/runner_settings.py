@@ -5,10 +5,12 @@ import posixpath
 import re
 from codecs import BOM_UTF8
 
+from ...history.change import Edit
 from ...history.git import Tree
 from ...verifier.globs import Globs, literal
 from ...verifier.runners.node import PACKAGE_KEYS
 from .manifests import Json, manifest, read_json, upwards
+from .scripts import commands
 from .test_files import CODE
 
 # A compiler's settings can rewrite a test or redirect its imports, so they count too.
@@ -26,9 +28,14 @@ _LOADS = re.compile(
     r"|preset|presets|plugins|testRunner|runner|require|file|import|loader|extends))"
     r"[\"']?\s*[:= ]\s*(?:(?=([\[{][\s\S]{0,2000}))|((?:(?:\s*#.*)*+\s*- .*)+|[^\n,]{0,300}))"
 )
+LOADING_OPTION = re.compile(r"-[cr]|--(?:config|opts|require|import|file|setupFiles\w*|(?:\w+-)?loader)")
 _BRACKET = re.compile(r"""[][{}]|(["'])(?:\\.|[^\\\n])*?\1|//.*|/\*[\s\S]*?\*/""")
 _IMPORTS = re.compile(r"""(?:from|require\()\s*["'](\.[^"']+)""")
 _PATH = re.compile(r"[\w@.][\w@./-]*")
+# Beside shipped code, a runner's name may as well be that of a plugin for it.
+_SETS_UP = re.compile(
+    r"(?i)set-?up|teardown|^(?!(?:.*/)?(?:src/|lib/|index\.)).*\b(?:test|vitest|jest|mocha)"
+)
 
 
 def package_keys(tree: Tree) -> dict[str, Json | None]:
@@ -55,8 +62,8 @@ def steering_files(tree: Tree, directory: str, arguments: list[str], targets: li
     folders = {above for path in targets for above in upwards(posixpath.dirname(path))} | {directory}
     queue = [path for path in tree.entries if posixpath.dirname(path) in folders and path in _CONFIGURATION]
     for option, value in re.findall(r"(?:^| )(-[cr]|--[\w-]+)[= ]([^-]\S*)", " ".join(arguments)):
-        if re.fullmatch(r"-[cr]|--(?:config|opts|require|import|file|setupFiles\w*|(?:\w+-)?loader)", option):
-            queue += _files_named(tree, directory, value)
+        if LOADING_OPTION.fullmatch(option):
+            queue += files_named(tree, directory, value)
     own = {key: value for key, value in manifest(tree, directory).items() if key in PACKAGE_KEYS}
     queue += _loaded_by(tree, directory, json.dumps(own))
     found: set[str] = set()
@@ -66,10 +73,20 @@ def steering_files(tree: Tree, directory: str, arguments: list[str], targets: li
             if path in _CONFIGURATION or "config" in posixpath.basename(path):
                 text, folder = tree.text(path), posixpath.dirname(path)
                 queue += _loaded_by(tree, directory if path.endswith(".opts") else folder, text)
-                queue += [
-                    file for name in _IMPORTS.findall(text) for file in _files_named(tree, folder, name)
-                ]
+                queue += [file for name in _IMPORTS.findall(text) for file in files_named(tree, folder, name)]
     return sorted(path for path in found if posixpath.basename(path) != "package.json")
+
+
+def set_up_paths(edits: list[Edit], tree: Tree) -> list[str]:
+    """Globs for the changed files that set the tests up. They are no part of a fix, wherever they lie."""
+    found = []
+    for path in (edit.path for edit in edits if edit.path.endswith(CODE) and _SETS_UP.search(edit.path)):
+        for folder in upwards(posixpath.dirname(path)):
+            options = [word for command in commands(manifest(tree, folder)) for word in command.arguments]
+            if path not in _CONFIGURATION and path in steering_files(tree, folder, options, []):
+                found.append(literal(path))
+                break
+    return found
 
 
 def stand_ins(path: str) -> list[str]:
@@ -85,7 +102,7 @@ def _loaded_by(tree: Tree, folder: str, settings: str) -> list[str]:
         path
         for name in _PATH.findall(values)
         if "." in name or "/" in name
-        for path in _files_named(tree, folder, name)
+        for path in files_named(tree, folder, name)
     ]
 
 
@@ -98,7 +115,7 @@ def _until_closed(text: str) -> str:
     return text
 
 
-def _files_named(tree: Tree, folder: str, name: str) -> list[str]:
+def files_named(tree: Tree, folder: str, name: str) -> list[str]:
     if not name.strip("./"):
         return []
     stem = posixpath.normpath(posixpath.join(folder, name))

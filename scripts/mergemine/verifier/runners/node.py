@@ -50,6 +50,10 @@ class NodeRunner(Runner):
             "canary": self.title,
             "token": self.token,
         }
+        if not self.spec.hidden and not self.spec.delete:
+            # The merged commit's settings may name set-up files that the bare base lacks.
+            job |= {"package_keys": [], "packages": {}}
+            job["arguments"] = self.arguments(settings.get("base_arguments", settings["arguments"]))
         return {
             "node/main.py": (_INSIDE / "node_launch.py").read_bytes(),
             "node/job.json": json.dumps(job).encode(),
