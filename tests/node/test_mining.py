@@ -6,6 +6,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
+from mergemine.ecosystems.node.amendments import LOAD_ALL
 from mergemine.errors import Rejection
 from mergemine.files import read_folder
 from mergemine.oracle.observe import observe
@@ -115,7 +116,7 @@ describe('deep', () => {{ it('crashes', () => process.kill(process.pid, 'SIGKILL
     spec, run = observe(spec, b"", launcher(task))
     assert (run.error, run.broken, spec.deselect) == (None, {broken}, [f"{rough}::deep > crashes"]), run.log
     assert run.passed == {f"{rough}::first", f"{rough}::deep > last"}
-    assert run.failed == {f"{rough}::hooked > one"}
+    assert {test: run.statuses[test] for test in run.failed} == {f"{rough}::hooked > one": "error"}
 
 
 @each_runner
@@ -141,6 +142,41 @@ def test_tests_that_never_had_a_turn_have_not_failed(projects, tasks, runner, cu
     tests = f"{project.head}describe('s', () => {{ {culprit} it('later', () => {{}}); }});"
     run = run_tests(with_tests(task, {project.test: tests}), b"", launcher(task))
     assert run.failed == {f"{project.test}::s > bad"}, run.log
+
+
+def test_mocha_runs_to_its_canary_past_a_filter_a_late_error_and_a_hook(projects, tasks):
+    project, task = projects["mocha"], tasks["mocha-1"]
+    tests = """\
+afterEach(function () { if (!/late|next/.test(this.currentTest.title)) throw new Error('no context'); });
+it('late', (done) => { done(); process.nextTick(() => { throw new Error('late'); }); });
+it('next', () => {});
+"""
+    spec = with_tests(task, {project.test: tests})
+    spec.settings["arguments"] += ["--grep", "late|next"]
+    run = run_tests(spec, b"", launcher(task))
+    assert (run.error, run.passed) == (None, {f"{project.test}::next"}), run.log
+    assert b"no context" not in run.log
+
+
+def test_mocha_can_load_other_files_for_what_they_set_up(projects, tasks):
+    project, task = projects["mocha"], tasks["mocha-1"]
+    files = {
+        "test/a.js": "global.ready = true;\nit('is not run', () => process.exit(3));",
+        "test/b.js": "describe('does not load', () => { missing(); });",
+        project.test: "it('is ready', () => ready);",
+    }
+    spec = replace(with_tests(task, files), targets=[project.test])
+    spec.settings["arguments"].insert(0, LOAD_ALL)
+    run = run_tests(spec, b"", launcher(task))
+    assert (run.error, run.broken, run.passed) == (None, set(), {f"{project.test}::is ready"}), run.log
+
+
+def test_the_bare_base_is_not_asked_for_a_new_set_up_file(projects, tasks):
+    spec = Spec.load(tasks["mocha-1"] / "tests")
+    spec.settings["arguments"] += ["--require", "./test/new.js"]
+    spec.settings["packages"]["package.json"]["mocha"] = {"require": "./test/new.js"}
+    run = run_tests(spec.on_bare_base(spec.targets), b"", launcher(tasks["mocha-1"]))
+    assert (run.error, len(run.passed)) == (None, 3), run.log
 
 
 def test_packages_that_pnpm_hoists_are_in_reach(projects, tasks):

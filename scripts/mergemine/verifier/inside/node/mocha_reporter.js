@@ -9,12 +9,15 @@ const channel = open();
 const exported = require(require.resolve('mocha', { paths: [plan.runner_folder] }));
 const Mocha = exported.prototype ? exported : exported.default;
 const { loadFiles, loadFilesAsync, run } = Mocha.prototype;
-const HAS_TESTS = /^\s*(?:describe|it|suite|test|context|specify)(?:\.\w+)?\s*\(/m;
+const HAS_TESTS = /^\s*(?:describe|it|suite|test|context|specify)(?:\.\w+)?\s*\(|[tT]ester\.run\(/m;
+const isSetUp = (file) => !HAS_TESTS.test(readFileSync(file, 'utf8'));
+// The other test files then load too, for what they set up. Their tests never run.
+const loadsAll = process.argv.some((word) => word.startsWith('--mergemine-load'));
 
 // Of the files that the project's own patterns find, those with no tests are its set-up.
 function chosen(found) {
   const files = found.map((file) => path.resolve(file));
-  const kept = files.filter((file) => unitOf(file) || !HAS_TESTS.test(readFileSync(file, 'utf8')));
+  const kept = files.filter((file) => loadsAll || unitOf(file) || isSetUp(file));
   return [...new Set([...kept, ...Object.keys(plan.units)])];
 }
 
@@ -28,13 +31,19 @@ function discard(suite, file, error) {
   suite.suites.forEach((child) => discard(child, file));
 }
 
+function settle(suite, file, error) {
+  if (loadsAll && !unitOf(file) && !isSetUp(file)) discard(suite, file);
+  else if (error) discard(suite, file, error);
+}
+
 Mocha.prototype.loadFiles = function () {
   for (const file of chosen(this.files)) {
     this.files = [file];
     try {
       loadFiles.call(this);
+      settle(this.suite, file);
     } catch (error) {
-      discard(this.suite, file, error || 'It threw.');
+      settle(this.suite, file, error || 'It threw.');
     }
   }
 };
@@ -42,7 +51,10 @@ Mocha.prototype.loadFiles = function () {
 Mocha.prototype.loadFilesAsync = async function (...options) {
   for (const file of chosen(this.files)) {
     this.files = [file];
-    await loadFilesAsync.apply(this, options).catch((error) => discard(this.suite, file, error || 'It threw.'));
+    await loadFilesAsync.apply(this, options).then(
+      () => settle(this.suite, file),
+      (error) => settle(this.suite, file, error || 'It threw.'),
+    );
   }
 };
 
@@ -52,6 +64,8 @@ Mocha.Suite.prototype.bail = function (...value) {
 
 Mocha.prototype.run = function () {
   this._reporter = Reporter;
+  // The project's filter would drop the canary.
+  this.options.grep = undefined;
   return run.call(this, channel.finish);
 };
 
@@ -73,6 +87,8 @@ function Reporter(runner) {
     reported.add(titlesOf(test).concat(test.file).join());
     if (unitOf(test.file)) channel.result(unitOf(test.file), titlesOf(test), status, why);
   };
+  // An error that surfaces after its test has passed would end the run. It still fails that test.
+  runner.abort = () => runner;
   let current;
   const nowRunning = (test) => {
     if (current) progress('stop', unitOf(current.file), titlesOf(current));
@@ -98,10 +114,11 @@ function Reporter(runner) {
   runner.on('fail', (failed, error) => {
     if (failed.type === 'test') return record(failed, 'failed', error);
     nowRunning();
-    channel.fail(failed.title, error);
+    const served = failed.ctx && failed.ctx.currentTest;
+    if (!served || served.title !== plan.canary) channel.fail(failed.title, error);
     // Such a hook judges the test before it. The later ones were never seen.
-    if (/^"after each"/.test(failed.title) && failed.ctx.currentTest) {
-      record(failed.ctx.currentTest, 'failed', error);
+    if (/^"after each"/.test(failed.title) && served) {
+      record(served, 'failed', error);
       return failed.parent.eachTest((test) => test.title === plan.canary && record(test, 'failed'));
     }
     // mocha says nothing of the tests that a failed hook kept from running.

@@ -39,6 +39,7 @@ if (require('worker_threads').isMainThread) {
     channel.finish();
   });
 
+  const SET_UP = /^failed running before|^test did not finish before its parent/;
   const statusOf = (passed, { skip, todo, expectFailure }) => {
     if (skip !== undefined) return passed ? 'skipped' : 'failed';
     if (todo !== undefined) return passed ? 'xpassed' : 'xfailed';
@@ -64,7 +65,9 @@ if (require('worker_threads').isMainThread) {
         else if (error && error.failureType !== 'subtestsFailed') channel.fail(data.name, why);
       } else {
         const cause = inner.find((found) => found.why) || { why };
-        level.push({ titles: [data.name], status: statusOf(type === 'test:pass', data), why: cause.why });
+        const status = statusOf(type === 'test:pass', data);
+        const isStalled = status === 'failed' && data.name !== plan.canary && SET_UP.test(error.message);
+        level.push({ titles: [data.name], status: isStalled ? 'error' : status, why: cause.why });
       }
     }
     for (const { titles, status, why } of levels[0]) channel.result(unit, titles, status, why);
