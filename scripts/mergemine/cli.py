@@ -90,7 +90,7 @@ def main() -> None:
 def _check_settings(arguments: list[str]) -> None:
     """Refuses what Snakemake would misread without a word."""
     problem = ""
-    if arguments.count("--config") > 1:
+    if sum(word == "-C" or word.partition("=")[0] == "--config" for word in arguments) > 1:
         problem = "Only the last --config would count. Give it once, with every setting after it."
     elif "--config" in arguments:
         settings = takewhile(lambda word: word[:1] != "-", arguments[arguments.index("--config") + 1 :])

@@ -21,7 +21,7 @@ LANGUAGES = {
         "# Why.\nasync def test_NAME(\n    a,\n):\n\n# Why.\n    assert VALUE\n",
         "@mark.parametrize('a', [\n    VALUE,\n])\ndef test_NAME(a): pass\n",
         "def test_NAME():\n\ta = '''\nit's text\n'''\n\tassert VALUE\n",
-        "_NAME = VALUE\ndef test_NAME():\n    assert '\"\"\"'  # '''\n",
+        "_NAME = VALUE\ndef test_NAME():\n    assert _NAME, '\"\"\"'  # '''\n",
     ),
     "go": (
         *("a_test.go", "package a\n\n%s", "a::Test_NAME/case"),

@@ -1,5 +1,7 @@
 """Projects whose layout or test set-up could cost a valid PR its task, or a task its right lists."""
 
+import re
+
 import pytest
 from support import PYPROJECT, Repo, grade, mine
 
@@ -32,6 +34,8 @@ DOCTESTS += "    return tests\n"
 MIXIN = OLD_CASE.replace("class T(TestCase)", "class Rules")
 DJANGO_CASE = OLD_CASE.replace("unittest", "django.test")
 GENERATES = "open('calc/made.py', 'w').write(open('calc/made.py.in').read())\n"
+CRASHES = "def add(a, b):\n    return a + b if a > 0 else a.size\n"
+TABLE = "    def test_rows(self):\n        for a in ROWS:\n            calc.add(a, 0)\n"
 READS = "from tests.helper import PATH\n" + OLD
 
 # By name: the base, and the PR.
@@ -39,6 +43,17 @@ PROJECTS = {
     "new_fixture": (
         PLAIN,
         PLAIN_PR | {SOURCE: f"{FIX}reset = int\n", "tests/conftest.py": FIXTURE.format("calc.reset()")},
+    ),
+    "new_set_up": (
+        PLAIN | {TESTS: OLD_CASE},
+        {
+            SOURCE: f"{FIX}reset = int\n",
+            TESTS: f"import os\n{OLD_CASE}{NEW_METHOD}    def setUp(self):\n        calc.reset()\n",
+        },
+    ),
+    "longer_table": (
+        PLAIN | {"pyproject.toml": NO_PYTEST, SOURCE: CRASHES, TESTS: f"ROWS = [1]\n{OLD_CASE}{TABLE}"},
+        {SOURCE: FIX, TESTS: f"ROWS = [1, -1]\n{OLD_CASE}{TABLE}{NEW_METHOD}"},
     ),
     "new_settings": (
         PLAIN,
@@ -141,9 +156,10 @@ def number_of(name):
 
 
 @pytest.mark.parametrize("name", PROJECTS)
-def test_only_the_new_test_is_fail_to_pass(mined, name):
+def test_only_what_the_fix_mends_is_fail_to_pass(mined, name):
     f2p, p2p = mined.lists(number_of(name))
-    assert ([test[-8:] for test in f2p], [test[-8:] for test in p2p]) == (["test_new"], ["test_old"])
+    fixed = ["test_new", "test_rows"] if name == "longer_table" else ["test_new"]
+    assert [[re.split(r"[:.]", test)[-1] for test in side] for side in (f2p, p2p)] == [fixed, ["test_old"]]
     assert not any(task["flaky"] for task in mined.manifest["tasks"] if task["pr"] == number_of(name))
 
 

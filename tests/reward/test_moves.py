@@ -2,7 +2,7 @@
 
 import pytest
 from mergemine.oracle.lists import compare
-from mergemine.oracle.moves import unmatched
+from mergemine.oracle.moves import renamed_cases, unmatched
 from mergemine.verifier.results import Run
 
 
@@ -29,6 +29,12 @@ def test_a_test_is_known_in_another_file_and_suite(old, new):
 )
 def test_a_like_name_is_not_enough(gone, new):
     assert unmatched(new, gone) == (new, gone)
+
+
+def test_cases_count_as_renamed_only_under_a_test_that_lost_some():
+    renamed = {"a/p::TestOpt/{1_false}", "a.py::T::test_x[b]"}
+    new = {*renamed, "a/p::TestOther/{1_false}", "a/p::TestOptions", "a.js::GET /b"}
+    assert renamed_cases(new, {"a/p::TestOpt/{1}", "a.py::T::test_x[a]", "a.js::GET /a"}) == renamed
 
 
 def test_new_names_in_a_file_that_loads_do_not_count_as_renamed():

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from .. import ecosystems
 from ..oracle.observe import observe
+from ..task.evidence import has_word
 from ..verifier.launch import Launcher
 from ..verifier.results import Run
 from ..verifier.spec import Spec
@@ -26,9 +27,10 @@ def observe_fix(subject: Subject, spec: Spec, launcher: Launcher) -> tuple[Spec,
         return lean_spec, lean
     spec, whole = observe(spec, subject.gold, launcher)
     needy = whole.passed - lean.passed
-    if edited := ecosystems.load(change.language).changed_tests(subject, whole):
+    # A JUnit report does not say which tests are new.
+    if spec.runner != "junit-xml":
         # An old test that compares docs with code would ask for gold's own wording.
-        for test in (needy & lean.failed) - edited:
+        for test in (needy & lean.failed) - ecosystems.load(change.language).changed_tests(subject, whole):
             needy.remove(test)
             del whole.statuses[test], whole.units[test]
     if needy:
@@ -57,6 +59,6 @@ def named_by_gold(subject: Subject, spec: Spec, tests: set[str]) -> set[str]:
     cases = {test: set(_NAME.findall(os.fsencode(test.partition("[")[2]))) for test in tests}
     if not (names := set().union(*cases.values()).intersection(_NAME.findall(subject.gold))):
         return set()
-    known = [subject.base_archive, *(os.fsencode(file.path) + file.content for file in spec.hidden)]
-    only_gold = {name for name in names if not any(name in text for text in known)}
+    known = [subject.base_archive, *(os.fsencode(f"{file.path} ") + file.content for file in spec.hidden)]
+    only_gold = {name for name in names if not any(has_word(text, name) for text in known)}
     return {test for test, own in cases.items() if own & only_gold}

@@ -20,6 +20,7 @@ class Recipe:
     build_inputs: list[str] = field(default_factory=list)
     runner: str = ""
     test_args: list[str] = field(default_factory=list)
+    run_from: str = ""
     test_command: str = ""
     canary: str = ""
     env: dict[str, str] = field(default_factory=dict)

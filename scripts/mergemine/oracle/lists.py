@@ -9,7 +9,7 @@ from ..verifier.launch import Launcher
 from ..verifier.results import PASSED, Run
 from ..verifier.run import run_tests
 from ..verifier.spec import Spec
-from .moves import unmatched
+from .moves import renamed_cases, unmatched
 from .observe import impatient, observe
 
 # Further runs of each side before a test that turned red is held against the PR.
@@ -39,8 +39,7 @@ def derive_lists(spec: Spec, post: Run, changed: set[str], launcher: Launcher) -
     # The PR does not say that these should change. The gate gives the last of their failures.
     flaky = _look_again(pre, (pre.failed & post.passed) - changed, hasty, SURE_FAILURES - 2, launcher)
     broken = [unit for unit in spec.targets if pre.is_broken(unit) and unit in post.units.values()]
-    # These may only wait for shared set-up that uses a new name.
-    stalled = {test for test in post.passed - changed if pre.statuses.get(test) == "error"}
+    stalled = (post.passed & pre.failed & pre.lack_a_name) - changed
     if (broken or stalled) and not pre.error:
         # A new file's tests may have come from another, or from one that is gone.
         kind = PurePosixPath(broken[0]).suffix if broken else ""
@@ -49,7 +48,7 @@ def derive_lists(spec: Spec, post: Run, changed: set[str], launcher: Launcher) -
             for p in spec.delete
             if kind and p.endswith(kind) and re.search("(?i)test|spec", p.split("/")[-1])
         ]
-        bare_spec, bare = observe(spec.on_bare_base([*spec.targets, *gone]), b"", launcher)
+        bare_spec, bare = _observe_bare(spec.on_bare_base([*spec.targets, *gone]), launcher)
         # The gate never sees these: with no change, their unit does not load.
         hasty = impatient(bare_spec, bare.seconds)
         flaky |= _look_again(bare, bare.failed - post.failed, hasty, SURE_FAILURES - 1, launcher)
@@ -58,11 +57,22 @@ def derive_lists(spec: Spec, post: Run, changed: set[str], launcher: Launcher) -
     if pre.error:
         return spec, pre, Lists([], [], [], [])
     lists = _as_blocked(compare(pre, post, bare, spec.deselect), stalled & bare.passed)
-    return spec, pre, replace(lists, flaky=sorted(flaky & post.passed))
+    # If the PR does not edit their test, then gold's values name them, and another fix's would differ.
+    unseen = set(lists.f2p).difference(pre.statuses, changed) if changed else set()
+    f2p = sorted(set(lists.f2p) - renamed_cases(unseen, bare.passed.difference(post.statuses)))
+    return spec, pre, replace(lists, f2p=f2p, flaky=sorted(flaky & post.passed))
+
+
+def _observe_bare(spec: Spec, launcher: Launcher) -> tuple[Spec, Run]:
+    """The PR's runner settings may name what only the fix has, and the base's what the lock lacks."""
+    tried = [observe(spec, b"", launcher)]
+    if tried[0][1].broken and (of_base := spec.settings.get("of_base")):
+        tried.append(observe(replace(spec, settings=spec.settings | of_base), b"", launcher))
+    return max(tried, key=lambda pair: len(pair[1].passed))
 
 
 def _as_blocked(lists: Lists, old: set[str]) -> Lists:
-    """A stub would pass these. They stay F2P only where the new set-up is itself the PR's test."""
+    """A stub would pass these. They stay F2P only where the new helper is itself the PR's test."""
     moved, f2p = old.intersection(lists.f2p), [test for test in lists.f2p if test not in old]
     if not f2p:
         return lists

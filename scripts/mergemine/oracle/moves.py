@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+_PARENT = re.compile(r".*?::[\w:]+[\[/]")
+
 
 def unmatched(new: set[str], gone: set[str]) -> tuple[set[str], set[str]]:
     """The new IDs and the vanished ones, less those that are the same tests."""
@@ -12,6 +14,12 @@ def unmatched(new: set[str], gone: set[str]) -> tuple[set[str], set[str]]:
         same = {key for key, count in after.items() if count <= before[key]}
         new, gone = ({test for test in side if name(test) not in same} for side in (new, gone))
     return new, gone
+
+
+def renamed_cases(new: set[str], gone: set[str]) -> set[str]:
+    """The new cases of tests that have lost others: parameters in brackets, or subtests after a slash."""
+    parents = {found[0] for found in map(_PARENT.match, gone) if found}
+    return {test for test in new if (found := _PARENT.match(test)) and found[0] in parents}
 
 
 def _without_file(test: str) -> str:

@@ -8,6 +8,12 @@ from functools import cached_property
 DISTINCTIVE_LENGTH = 32
 
 
+def has_word(text: bytes, word: bytes) -> bool:
+    literal = re.escape(word)
+    # The literal comes first so that the scan skips ahead.
+    return bool(re.search(rb"%s(?<!\w%s)(?!\w)" % (literal, literal), text))
+
+
 @dataclass(frozen=True)
 class FileVersions:
     path: str
@@ -34,9 +40,7 @@ class Evidence:
     other: list[FileVersions] = field(default_factory=list)
 
     def base_has_word(self, word: str) -> bool:
-        literal = re.escape(word.encode())
-        # The literal comes first so that the scan skips ahead.
-        return bool(re.search(rb"%s(?<!\w%s)(?!\w)" % (literal, literal), self.base))
+        return has_word(self.base, word.encode())
 
     @cached_property
     def distinctive_lines(self) -> list[bytes]:

@@ -22,6 +22,8 @@ class Run:
     skipped: set[str] = field(default_factory=set)
     # How the IDs begin of subtests that may have had no turn, since their parent failed or skipped.
     cut_short: set[str] = field(default_factory=set)
+    # Tests that failed where the PR's own test code uses a name or an argument that is not there.
+    lack_a_name: set[str] = field(default_factory=set)
     # Tests that had started and not ended when the run did.
     culprits: list[str] = field(default_factory=list)
     # Why the tests did not finish, or why their report is not believed.

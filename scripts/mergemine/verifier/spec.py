@@ -43,8 +43,7 @@ class Spec:
     gold_lines: list[str] = field(default_factory=list)
 
     def on_bare_base(self, targets: list[str]) -> "Spec":
-        settings = self.settings | self.settings.get("on_bare_base", {})
-        return replace(self, targets=targets, settings=settings, hidden=[], delete=[])
+        return replace(self, targets=targets, hidden=[], delete=[])
 
     def to_files(self) -> dict[str, bytes]:
         # Numbered plain names: the real ones may be links, or names that Harbor leaves out.

@@ -11,7 +11,7 @@ from ...history.change import OTHER, Edit
 from ...history.git import Tree
 from ...verifier.globs import Globs, literal
 from ...verifier.results import Run
-from .data_files import named_by_tests_alone
+from ..data_files import named_by_tests_alone
 from .modules import Modules, folder_of, is_test, is_under, modules, upwards
 
 if TYPE_CHECKING:

@@ -55,7 +55,8 @@ def amend(subject: Subject, attempt: Attempt) -> list[Recipe]:
             found.append(replace(recipe, dependencies=sorted({*recipe.dependencies, *missing})))
         found += _with_django(subject, recipe) if _DJANGO_UNSET.search(log) else []
         if attempt.run.failed or not attempt.works:
-            found.append(replace(recipe, env=manifests(subject).variables))
+            found.append(replace(recipe, run_from=recipe.directory))
+            found.append(replace(recipe, env=recipe.env | manifests(subject).variables))
         found += [_on_python(recipe, minor) for minor in _hinted_pythons(subject, attempt)]
         if not attempt.works and recipe.runner == "unittest":
             found.append(replace(recipe, runner="pytest"))

@@ -64,8 +64,7 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
         touched = [edit.path for edit in subject.change.tests]
         found, before = (pytest_settings(tree, touched) for tree in (subject.merged, subject.base))
         if before != found:
-            # The new ones may name what only the fix has.
-            settings["on_bare_base"] = {"config_path": before.path, "config": before.text}
+            settings["of_base"] = {"config_path": before.path, "config": before.text}
         settings |= {
             "config_path": found.path,
             "config": found.text,
@@ -75,8 +74,8 @@ def spec(subject: Subject, recipe: Recipe, lock: Lock) -> Spec:
     more_tests = beside_the_code(subject)
     if not (chosen := targets(subject, file_names, more_tests)):
         raise Rejection("no_tests_to_run", "No test file is touched by, or lies near, its test changes.")
-    if recipe.directory and all(target.startswith(f"{recipe.directory}/") for target in chosen):
-        settings["directory"] = recipe.directory
+    if recipe.run_from:
+        settings["run_from"] = recipe.run_from
     fixed = [edit.path for edit in subject.change.source + subject.change.other]
     return Spec(
         runner=recipe.runner,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
+from collections import Counter
 from fnmatch import fnmatch
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,7 @@ _BY_NAME = Globs(["test.py", *(f"**/{name}" for name in FILE_NAMES)])
 _HAS_TESTS = re.compile(rb"^(?:\xef\xbb\xbf)?(?:[ \t]*(?:async +)?def +test|class .*TestCase)", re.MULTILINE)
 _MAY_HOLD_TESTS = re.compile(r"_?test|testing|\w+_tests")
 _DEFINITION = re.compile(r"[ \t]*(?:async +)?def +(\w+)")
+_START = re.compile(r"^[ \t]*(?:@|(?:async +)?def |(\w+) *[=:])", re.MULTILINE)
 # With the whole of any string that starts in it.
 _LINE = re.compile(r"""(?:#.*|("{3}|'{3})(?:\\[\s\S]|[^\\])*?\1|(["'])(?:\\.|[^\\\n])*?\2|[^\r\n])+""")
 
@@ -88,8 +90,8 @@ def targets(subject: Subject, file_names: list[str], more_tests: list[str]) -> l
     touched = [path for path in changed if path in subject.merged and path.endswith(".py")]
     contents = dict(zip(touched, subject.merged.read_all(touched), strict=True))
     with_tests = {path for path, text in contents.items() if b"def test" in text}
-    named = {p for p in touched if runnable(p) or (p in with_tests and posixpath.basename(p)[:4] == "test")}
-    chosen = named | {path for path in with_tests if b"TestCase" in contents[path]}
+    named = set(filter(runnable, touched))
+    chosen = named | {p for p in with_tests if b"TestCase" in contents[p] or p.split("/")[-1][:4] == "test"}
     # A file that is named like a test may hold only helpers, and another only a base class for other files.
     if any(b"test" in contents[path].lower() for path in named) and not subject.whole_suite:
         return sorted(chosen)
@@ -120,6 +122,13 @@ def changed_tests(subject: Subject, run: Run) -> set[str]:
     }
 
 
+def _own_text(lines: list[str]) -> str:
+    """Of what stands above a function, only its decorators and a table that it uses."""
+    words = Counter(re.findall(r"\w+", text := "\n".join(lines)))
+    starts = (found for found in _START.finditer(text) if not found[1] or words[found[1]] > 1)
+    return text[next(starts).start() :].strip()
+
+
 def _functions(source: str) -> list[tuple[str, str]]:
     """Each function's name and text, decorators included. By indentation, so any Python's syntax will do."""
     found: list[tuple[str, str]] = []
@@ -134,7 +143,7 @@ def _functions(source: str) -> list[tuple[str, str]]:
             and indent <= depth
             and (line.lstrip()[0].isalpha() or line.lstrip()[0] in "@_")
         ):
-            found.append((name, "\n".join(lines).strip()))
+            found.append((name, _own_text(lines)))
             name, lines = "", []
         if not name and (match := _DEFINITION.match(line)):
             name, depth = match[1], indent

@@ -11,7 +11,7 @@ from ...verifier.inside.cargo.graft import graft, tests_of
 from ...verifier.inside.cargo.manifests import DEV, KINDS
 from ...verifier.inside.cargo.modules import Module, declared
 from ...verifier.inside.cargo.syntax import decode, only_in_tests, parse
-from ..go.data_files import named_by_tests_alone
+from ..data_files import named_by_tests_alone
 from .workspace import manifests_above
 
 _FOLDERS = [

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import sys
 import types
 from typing import Any, Callable, Dict, Iterator, Tuple
@@ -19,6 +20,7 @@ case.assertListEqual([1], []); case.assertDictEqual({1: 1}, {}); case.assertRais
 case.assertRaisesRegex(KeyError, "a", int); pytest.fail(""); assert 1 == pytest.approx(2)
 with pytest.raises(KeyError): pass
 with pytest.warns(UserWarning): pass"""
+_LACK = re.compile(r"^(?!'NoneType').*(?:attribute|import name|No module|argument)")
 
 
 def disarmed() -> Iterator[str]:
@@ -52,9 +54,9 @@ class Channel:
         # On the bare base, the PR's new files are not there.
         self.job["targets"] = [target for target in self.job["targets"] if os.path.exists(target)]
         self._stamps = {target: self._stamp(target) for target in self.job["targets"]}
-        # A submission may have moved the project's folder.
-        if os.path.isdir(self.job.get("directory", "")):
-            os.chdir(self.job["directory"])
+        # A submission may have moved that folder.
+        if os.path.isdir(self.job.get("run_from", "")):
+            os.chdir(self.job["run_from"])
         # Last, as `python -m pytest` would put it first.
         sys.path += dict.fromkeys([os.getcwd(), self.root])
 
@@ -63,6 +65,18 @@ class Channel:
             line = f"\n{self.job['token']} {self._encode(event)}\n".encode()
             while line:
                 line = line[self._write(self._descriptor, line) :]
+
+    def explain(self, test: str, error: Any) -> None:
+        """Tells a failure that a stub would end from one in the code under test."""
+        _, exception, entry = error
+        path = ""
+        while entry:
+            if entry.tb_frame.f_code.co_filename.startswith(self.root + "/"):
+                path = entry.tb_frame.f_code.co_filename[len(self.root) + 1 :]
+            entry = entry.tb_next
+        is_lack = type(exception) in (AttributeError, ImportError, ModuleNotFoundError, TypeError)
+        if is_lack and path in self.job["hidden"] and _LACK.search(str(exception)):
+            self.send("lacks a name", test)
 
     def _stamp(self, target: str) -> Tuple[int, ...]:
         try:

@@ -37,6 +37,7 @@ class Reporter:
         self.units: Dict[str, str] = {}
         # By canary, the test that it follows.
         self.canaries: Dict[str, str] = {}
+        self.finalizer_failed = False
         self.threshold = gc.get_threshold()[0]
 
     def pytest_addoption(self) -> None:
@@ -117,16 +118,20 @@ class Reporter:
         """Cuts pytest's own frames off a traceback. They are slow to print and say nothing."""
         if call.excinfo:
             frames = call.excinfo.traceback
+            self.finalizer_failed = any(frame.name == "teardown_exact" for frame in frames)
             own = (
                 n for n, frame in enumerate(frames) if not re.search("/(_pytest|pluggy)/", str(frame.path))
             )
             call.excinfo.traceback = frames[next(own, 0) :]
 
+    def pytest_exception_interact(self, node: Any, call: Any) -> None:
+        self.channel.explain(node.nodeid, (call.excinfo.type, call.excinfo.value, call.excinfo.tb))
+
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report: Any) -> None:
         statuses = self.statuses.setdefault(report.nodeid, [])
         expected_to_fail = hasattr(report, "wasxfail")
-        if report.failed and report.when == "teardown" and report.nodeid in self.canaries:
+        if report.failed and self.finalizer_failed and report.nodeid in self.canaries:
             # A shared fixture ends after its last test. Without the canary, that is the one before.
             self.channel.send("result", self.units[report.nodeid], self.canaries[report.nodeid], "error")
         elif report.failed:

@@ -33,6 +33,7 @@ class Reporter(unittest.TestResult):
     def note(self, test: Any, status: str, error: Any = None) -> None:
         if error and not test.id().endswith(self.channel.job["canary"]):
             self.failed = True
+            self.channel.explain(test.id(), error)
             print(f"{status}: {test.id()}", *traceback.format_exception(*error), sep="\n", file=sys.stderr)
         if isinstance(test, unittest.TestCase):
             self.statuses.append(status)

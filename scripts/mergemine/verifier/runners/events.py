@@ -26,6 +26,8 @@ def read_events(report: bytes, token: str, exit_code: int, is_canary: Callable[[
             case ["result", str(unit), str(test), str(status)] if status in STATUSES:
                 running.pop(test, None)
                 run.record(test, status, unit)
+            case ["lacks a name", str(test)]:
+                run.lack_a_name.add(test)
             case ["broken", str(unit)]:
                 run.broken.add(unit)
             case ["skipped", str(unit)]:

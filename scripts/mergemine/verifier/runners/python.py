@@ -28,6 +28,7 @@ class PythonRunner(Runner):
             **self.spec.settings,
             "targets": self.spec.targets,
             "deselect": self.spec.deselect,
+            "hidden": [file.path for file in self.spec.hidden],
             "dependencies": DEPENDENCIES,
             "canary": self.canary_name,
             "most_tests": TEST_LIMIT,

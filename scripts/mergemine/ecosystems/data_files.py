@@ -5,8 +5,8 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from ...history.change import Edit
-from ...history.git import Tree
+from ..history.change import Edit
+from ..history.git import Tree
 
 # Gives the strings in a file's tests, and those in its shipped code.
 Strings = Callable[[str], tuple[str, str]]
