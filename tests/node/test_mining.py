@@ -108,7 +108,8 @@ def test_a_run_goes_on_past_a_compile_error_a_failed_hook_and_a_crash(projects, 
     tests = f"""\
 const each = {hook.get(runner, "beforeEach")};
 it('first', () => {{}});
-describe('hooked', () => {{ each(() => {{ throw new Error('no'); }}); it('one', () => {{}}); }});
+describe('hooked', () => {{ each(() => {{ size.reset(); }}); it('one', () => {{}}); }});
+it('wrong', () => same(1, 2));
 describe('deep', () => {{ it('crashes', () => process.kill(process.pid, 'SIGKILL'));
   it('last', () => {{}}); }});
 """
@@ -116,7 +117,8 @@ describe('deep', () => {{ it('crashes', () => process.kill(process.pid, 'SIGKILL
     spec, run = observe(spec, b"", launcher(task))
     assert (run.error, run.broken, spec.deselect) == (None, {broken}, [f"{rough}::deep > crashes"]), run.log
     assert run.passed == {f"{rough}::first", f"{rough}::deep > last"}
-    assert {test: run.statuses[test] for test in run.failed} == {f"{rough}::hooked > one": "error"}
+    assert run.failed == {f"{rough}::hooked > one", f"{rough}::wrong"}
+    assert run.lack_a_name == {f"{rough}::hooked > one"}
 
 
 @each_runner

@@ -97,7 +97,9 @@ def main() -> None:
     # On the bare base, the PR's new files are not there.
     targets = [target for target in job["targets"] if os.path.exists(target)]
     units = {f"{ROOT}/{compiled(t, job['compiled']) if job['compiled'] else t}": t for t in targets}
-    plan = {"units": units, "deselect": job["deselect"], "canary": job["canary"]}
+    folder = os.path.normpath(os.path.join(ROOT, job["directory"]))
+    plan = {"units": units, "deselect": job["deselect"], "canary": job["canary"], "folder": folder}
+    plan["hidden"] = [*units, *(f"{ROOT}/{path}" for path in job["hidden"])]
     command = ["node"]
     if job["package"] and units:
         plan["runner_folder"] = runner_folder(job)
@@ -114,7 +116,6 @@ def main() -> None:
     write(f"{REPORTERS}/plan.json", json.dumps(plan))
     os.mkfifo(f"{REPORTERS}/pipe")
     pipe = os.open(f"{REPORTERS}/pipe", os.O_RDWR)
-    folder = os.path.normpath(os.path.join(ROOT, job["directory"]))
     os.environ["PATH"] += f":{folder}/node_modules/.bin:{ROOT}/node_modules/.bin"
     files = list(units) if job["package"] != "vitest" else [os.path.relpath(path, folder) for path in units]
     worst = 0

@@ -46,6 +46,7 @@ class NodeRunner(Runner):
             "package_keys": PACKAGE_KEYS,
             "installed": INSTALLED,
             "targets": self.spec.targets,
+            "hidden": [file.path for file in self.spec.hidden],
             "deselect": self.spec.deselect,
             "canary": self.title,
             "token": self.token,

@@ -31,6 +31,18 @@ const plan = JSON.parse(readFileSync(path.join(__dirname, 'plan.json'), 'utf8'))
 const unitOf = (file) => plan.units[file];
 const isDeselected = (unit, titles) => plan.deselect.includes(idOf(unit, titles));
 
+const LACK = /is not a (?:function|constructor)|Cannot find module|non-existent|does not exist/;
+const FRAME = /(?:^|\()(?:file:\/\/)?([^()\n]+):\d+:\d+/;
+
+// Whether it is the PR's own test code that asks for a name which is not there.
+function lacksName(why) {
+  const [message, ...frames] = String((why && why.stack) || why).split(/\n\s+at /);
+  const files = frames.map((frame) => FRAME.exec(frame)).filter(Boolean).map((found) => found[1]);
+  const own = files.find((file) => !/^node:|^internal\/|node_modules\//.test(file));
+  // mocha cuts the working folder from a trace.
+  return Boolean(own) && LACK.test(message) && plan.hidden.includes(path.resolve(plan.folder, own));
+}
+
 // Only the first caller gets the token, and that is before the repository's tests load.
 function open() {
   const file = path.join(__dirname, 'token');
@@ -53,7 +65,9 @@ function open() {
       if (isDeselected(unit, titles)) return;
       send('result', unit, idOf(unit, titles), status);
       const failed = status === 'failed' || status === 'error';
-      if (failed && titles[titles.length - 1] !== plan.canary) fail(idOf(unit, titles), why);
+      if (!failed || titles[titles.length - 1] === plan.canary) return;
+      fail(idOf(unit, titles), why);
+      if (lacksName(why)) send('lacks a name', idOf(unit, titles));
     },
     broken(unit, why) {
       send('broken', unit);

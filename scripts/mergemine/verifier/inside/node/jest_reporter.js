@@ -11,7 +11,7 @@ module.exports = class Reporter {
   onTestStart({ context: { config } }) {
     if (!config.setupFilesAfterEnv.includes(SETUP)) config.setupFilesAfterEnv.unshift(SETUP);
     // Core modules are all that jest's sandbox shares with us.
-    this.shared = require('os').mergemine = { expectedToFail: new Set(), notReached: new Set() };
+    this.shared = require('os').mergemine = { expectedToFail: new Set() };
   }
 
   onTestResult({ path }, { testResults, testExecError, failureMessage }) {
@@ -25,8 +25,7 @@ module.exports = class Reporter {
     for (const test of testResults) {
       const titles = [...test.ancestorTitles, test.title];
       const isExpected = test.status === 'passed' && this.shared.expectedToFail.has(titles.join(' > '));
-      const isStalled = test.status === 'failed' && this.shared.notReached.has(titles.join(' > '));
-      const status = isExpected ? 'xfailed' : isStalled ? 'error' : STATUSES[test.status] || 'skipped';
+      const status = isExpected ? 'xfailed' : STATUSES[test.status] || 'skipped';
       channel.result(unit, titles, status, test.failureMessages.join('\n'));
     }
   }

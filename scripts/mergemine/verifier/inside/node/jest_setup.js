@@ -5,22 +5,12 @@ const { isDeselected, plan, progress, unitOf } = load('./channel.js');
 const canary = load('./canary.js');
 
 const os = load('os');
-const { expectedToFail, notReached } = os.mergemine;
+const { expectedToFail } = os.mergemine;
 delete os.mergemine;
 
 const own = typeof test === 'undefined' ? require('@jest/globals') : global;
 const unit = unitOf(own.expect.getState().testPath || jasmine.testPath);
 const body = () => canary({ expect: own.expect });
-
-// jest looks for a test's body once its hooks have run, so an error by then is theirs.
-function watchSetUp(leaf, name) {
-  let { fn } = leaf;
-  const get = () => {
-    if (leaf.errors.length) notReached.add(name);
-    return fn;
-  };
-  Object.defineProperty(leaf, 'fn', { get, set: (value) => (fn = value) });
-}
 
 function underCircus(state) {
   const titles = (node) => (node.parent ? [...titles(node.parent), node.name] : []);
@@ -37,7 +27,6 @@ function underCircus(state) {
     for (const leaf of leaves(root)) {
       if (isDeselected(unit, titles(leaf))) leaf.mode = 'skip';
       if (leaf.failing) expectedToFail.add(titles(leaf).join(' > '));
-      if (leaf !== added) watchSetUp(leaf, titles(leaf).join(' > '));
     }
   });
   const tell = (kind) => () => {

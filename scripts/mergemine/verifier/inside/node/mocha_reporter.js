@@ -124,7 +124,7 @@ function Reporter(runner) {
     // mocha says nothing of the tests that a failed hook kept from running.
     (failed.parent || runner.suite).eachTest((test) => {
       const isNew = !reported.has(titlesOf(test).concat(test.file).join());
-      if (isNew) record(test, test.title === plan.canary ? 'failed' : 'error');
+      if (isNew) record(test, test.title === plan.canary ? 'failed' : 'error', error);
     });
   });
 }

@@ -39,7 +39,6 @@ if (require('worker_threads').isMainThread) {
     channel.finish();
   });
 
-  const SET_UP = /^failed running before|^test did not finish before its parent/;
   const statusOf = (passed, { skip, todo, expectFailure }) => {
     if (skip !== undefined) return passed ? 'skipped' : 'failed';
     if (todo !== undefined) return passed ? 'xpassed' : 'xfailed';
@@ -60,14 +59,13 @@ if (require('worker_threads').isMainThread) {
       const inner = levels.splice(data.nesting + 1).flat();
       const level = (levels[data.nesting] = levels[data.nesting] || []);
       if (kind === 'suite') {
-        level.push(...inner.map((found) => ({ ...found, titles: [data.name, ...found.titles] })));
+        const blame = error && error.failureType === 'hookFailed' ? { why } : {};
+        level.push(...inner.map((found) => ({ ...found, ...blame, titles: [data.name, ...found.titles] })));
         if (error && error.failureType === 'testCodeFailure') channel.broken(unit, why);
         else if (error && error.failureType !== 'subtestsFailed') channel.fail(data.name, why);
       } else {
         const cause = inner.find((found) => found.why) || { why };
-        const status = statusOf(type === 'test:pass', data);
-        const isStalled = status === 'failed' && data.name !== plan.canary && SET_UP.test(error.message);
-        level.push({ titles: [data.name], status: isStalled ? 'error' : status, why: cause.why });
+        level.push({ titles: [data.name], status: statusOf(type === 'test:pass', data), why: cause.why });
       }
     }
     for (const { titles, status, why } of levels[0]) channel.result(unit, titles, status, why);

@@ -17,11 +17,9 @@ function report(unit, task, titles, hookErrors) {
   } else if (state === 'pass') {
     channel.result(unit, titles, task.fails ? 'xfailed' : 'passed');
   } else if (state === 'fail') {
-    // A hook that threw is still marked as running.
-    const isStalled = (task.result.hooks || {}).beforeEach === 'run' && task.name !== plan.canary;
-    channel.result(unit, titles, isStalled ? 'error' : 'failed', describe(errorsOf(task)));
+    channel.result(unit, titles, 'failed', describe(errorsOf(task)));
   } else if (hookErrors.length) {
-    channel.result(unit, titles, 'error');
+    channel.result(unit, titles, 'error', describe(hookErrors));
   } else if (state === 'skip' || task.mode === 'skip' || task.mode === 'todo') {
     channel.result(unit, titles, 'skipped');
   }
