@@ -7,6 +7,8 @@ from java.calculator import JUPITER, dependency, pom
 from mergemine.bootstrap.subject import Subject
 from mergemine.ecosystems.java import Language
 from mergemine.ecosystems.java.inside.maven import settings
+from mergemine.ecosystems.java.inside.modules import Module
+from mergemine.ecosystems.java.inside.preparing import _concerns_maven
 from mergemine.ecosystems.java.poms import essence
 from mergemine.ecosystems.java.recipes import _JDKS, MAVEN
 from mergemine.ecosystems.java.test_files import targets
@@ -51,6 +53,39 @@ def subject(folder, files, start=START, day="2025-01-15"):
 )
 def test_what_runs_when_no_test_class_is_touched(tmp_path, path, text, run):
     assert targets(subject(tmp_path, {f"src/test/{path}": text})) == [f"{TESTS}/{name}.java" for name in run]
+
+
+def test_a_subclass_runs_whatever_its_name(tmp_path):
+    start = {
+        f"{TESTS}/Contract.java": START[f"{TESTS}/Contract.java"],
+        f"{TESTS}/Middle.java": "abstract class Middle extends Contract {}",
+        f"{TESTS}/MapIT.java": "class MapIT extends Middle {}",
+    }
+    change = {f"{TESTS}/Contract.java": "abstract class Contract { @Test void more() {} }"}
+    assert targets(subject(tmp_path, change, start)) == [f"{TESTS}/MapIT.java"]
+
+
+def test_data_runs_its_class_beside_a_touched_one(tmp_path):
+    files = {
+        "src/test/resources/big.json": "{}",
+        f"{TESTS}/SetTest.java": "class SetTest extends Contract {}",
+    }
+    assert targets(subject(tmp_path, files)) == [f"{TESTS}/SetTest.java", f"{TESTS}/io/ReadTest.java"]
+
+
+def test_a_resource_is_no_prose_whatever_its_folder():
+    assert _concerns_maven("src/test/resources/docs/a.html", [])
+    assert not _concerns_maven("docs/a.html", [])
+
+
+def test_each_way_to_give_surefire_a_property_reaches_the_tests():
+    description = """<module><folder>/a</folder><test>
+      <systemPropertyVariables><a>1</a></systemPropertyVariables>
+      <systemProperties><property><name>b</name><value>2</value></property></systemProperties>
+      <properties><configurationParameters>c.d = 3
+        e=4</configurationParameters></properties></test></module>"""
+    options = Module(ElementTree.fromstring(description), []).jvm_options()
+    assert set(options) == {"-ea", "-Dbasedir=/a", "-Da=1", "-Db=2", "-Dc.d=3", "-De=4"}
 
 
 @pytest.mark.parametrize(

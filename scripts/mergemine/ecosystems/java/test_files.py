@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from typing import TYPE_CHECKING
@@ -24,6 +25,8 @@ _FOLDERS = [
 _TEST_METHOD = re.compile(rb"@[\w.]*Test(?:Factory|Template)?\b[^{;]*?(\w+)\s*\([^{;]*\{|void\s+(test\w*)")
 _WITH_ARGUMENTS = re.compile(rb'(@[\w.]+)\((?:"(?:\\.|[^"\\])*+"|[^"()])*+\)')
 _METHOD = re.compile(r"\b(?:void|Dynamic\w+>?)\s+(\w+)\s*\(")
+# A helper that more classes use is a general one, and a touched test shows what its change is for.
+_MOST_USERS = 10
 
 
 def test_paths(edits: list[Edit], merged: Tree) -> list[str]:
@@ -46,25 +49,32 @@ def targets(subject: Subject) -> list[str]:
 
     def runnable(path: str) -> bool:
         text = tree.text(path)
-        inherits = re.search(rf"class\s+{_stem(path)}(?<=Test)\s+(?:extends|implements)\b", text)
+        inherits = re.search(
+            rf"class\s+{_stem(path)}(?:(?<=Test)|(?<=Tests))\s+(?:extends|implements)\b", text
+        )
         return bool(HAS_TESTS.search(text) or inherits) and not is_abstract(path)
 
     def naming(path: str, before: str = "") -> list[str]:
         name = re.compile(rf"{before}\b{_stem(path)}\b")
-        return [other for other in sources if other != path and name.search(tree.text(other))]
+        word = os.fsencode(posixpath.splitext(posixpath.basename(path))[0])
+        likely = (other for other in sources if other != path and word in tree.read(other))
+        return [other for other in likely if name.search(tree.text(other))]
 
     if subject.whole_suite:
         return sorted(filter(runnable, sources))
     changed = [edit.path for edit in subject.change.tests]
     reached = [path for path in changed if path in sources]
     for path in reached:
-        if is_abstract(path) and HAS_TESTS.search(tree.text(path)):
+        if is_abstract(path) and (path not in changed or HAS_TESTS.search(tree.text(path))):
             reached += [p for p in naming(path, r"\b(?:extends|implements)\s[^{;]*") if p not in reached]
-    chosen = set(filter(runnable, reached))
-    for path in [] if chosen else changed:
-        chosen.update(
-            list(filter(runnable, naming(path))) or _near(path, list(filter(runnable, sources)), tree)
-        )
+    touched = {p for p in reached if runnable(p) or not (p in changed or is_abstract(p))}
+    chosen = set(touched)
+    for path in (path for path in changed if not touched or (path in tree and path not in touched)):
+        users = list(filter(runnable, naming(path)))
+        if not touched:
+            chosen.update(users or _near(path, list(filter(runnable, sources)), tree))
+        elif len(users) <= _MOST_USERS and touched.isdisjoint(users):
+            chosen.update(users)
     return sorted(chosen)
 
 

@@ -64,7 +64,14 @@ class Module:
 
     def jvm_options(self) -> list[str]:
         """Those that Surefire would give the tests."""
-        properties = {"basedir": str(self.folder), **self.pairs("systemPropertyVariables")}
+        # JUnit also takes its parameters from system properties.
+        parameters = self.pairs("properties").get("configurationParameters", "")
+        properties = {
+            "basedir": str(self.folder),
+            **dict(re.findall(r"(?m)^\s*([\w.-]+) *[=:] *(.*\S)", parameters)),
+            **self.pairs("systemProperties"),
+            **self.pairs("systemPropertyVariables"),
+        }
         return [
             *(["-ea"] if self.text("test/enableAssertions") != "false" else []),
             *shlex.split(self.text("test/argLine")),
@@ -72,7 +79,9 @@ class Module:
         ]
 
     def pairs(self, name: str) -> dict[str, str]:
-        return {each.tag: each.text or "" for each in self.description.findall(f"test[1]/{name}/*")}
+        """Each is `<key>text</key>`, or a `<property>` with a name and a value."""
+        found = self.description.findall(f"test[1]/{name}/*")
+        return {each.findtext("name", each.tag): each.findtext("value", each.text or "") for each in found}
 
 
 def read_modules(folder: Path) -> list[Module]:

@@ -12,7 +12,7 @@ from .modules import Module, read_modules
 from .places import DESCRIPTIONS, REPO, REPOSITORY
 
 _PROSE = re.compile(
-    r"[^/]*\.(md|txt|adoc|html|gradle)|(.*/)?(\.github|docs|src/changes|src/site)/.*|CHANGE.*"
+    r"[^/]*\.(md|txt|adoc|html|gradle)|(?!.*resources/)(.*/)?(\.github|docs|src/changes|src/site)/.*|CHANGE.*"
 )
 # Files by which a class path puts its own code inside javac or the test runner.
 HOOKS = [
