@@ -4,7 +4,7 @@ import json
 from types import SimpleNamespace
 
 from mergemine import ecosystems
-from mergemine.bootstrap.gold_only import _is_mentioned
+from mergemine.bootstrap.gold_only import _is_mentioned, named_by_gold
 from mergemine.bootstrap.recipe import Recipe
 from mergemine.ecosystems.go import pins
 from mergemine.ecosystems.python.manifests import Manifests
@@ -119,3 +119,10 @@ def test_a_file_whose_tests_all_pass_is_no_reason_to_run_again():
     assert not _is_mentioned(pull, spec, run)
     run.record("test_a.py::two", "skipped", "test_a.py")
     assert _is_mentioned(pull, spec, run)
+
+
+def test_a_case_is_named_by_gold_when_no_other_text_has_its_word():
+    pull = SimpleNamespace(gold=b"+_product, clamp, stated, old", base_archive=b"dot_product old")
+    spec = SimpleNamespace(hidden=[SimpleNamespace(path="a.js", content=b"stated")])
+    bound = {"a.py::test_imports[_product]", "a.js::exports clamp"}
+    assert named_by_gold(pull, spec, {*bound, "a.js::exports stated", "a.js::exports old"}) == bound

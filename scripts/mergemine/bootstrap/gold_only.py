@@ -56,7 +56,7 @@ def _is_mentioned(subject: Subject, spec: Spec, run: Run) -> bool:
 
 def named_by_gold(subject: Subject, spec: Spec, tests: set[str]) -> set[str]:
     """Cases that a test makes from the source, such as one per module. Another fix would have others."""
-    cases = {test: set(_NAME.findall(os.fsencode(test.partition("[")[2]))) for test in tests}
+    cases = {test: set(_NAME.findall(os.fsencode(test.partition("::")[2]))) for test in tests}
     if not (names := set().union(*cases.values()).intersection(_NAME.findall(subject.gold))):
         return set()
     known = [subject.base_archive, *(os.fsencode(f"{file.path} ") + file.content for file in spec.hidden)]
