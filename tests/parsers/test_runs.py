@@ -122,7 +122,10 @@ def test_a_file_whose_tests_all_pass_is_no_reason_to_run_again():
 
 
 def test_a_case_is_named_by_gold_when_no_other_text_has_its_word():
-    pull = SimpleNamespace(gold=b"+_product, clamp, stated, old", base_archive=b"dot_product old")
-    spec = SimpleNamespace(hidden=[SimpleNamespace(path="a.js", content=b"stated")])
+    pull = subject({"a.js": "stated", "src/own.rs": ""})
+    pull.gold, pull.base_archive = b"+_product, clamp, stated, old, own", b"dot_product old"
+    pull.change.inline = ["src/own.rs"]
+    spec = SimpleNamespace(hidden=[SimpleNamespace(path="a.js")])
     bound = {"a.py::test_imports[_product]", "a.js::exports clamp"}
-    assert named_by_gold(pull, spec, {*bound, "a.js::exports stated", "a.js::exports old"}) == bound
+    free = {"a.js::exports stated", "a.js::exports old", "src/lib.rs::own::tests::one"}
+    assert named_by_gold(pull, spec, bound | free) == bound

@@ -59,6 +59,7 @@ def named_by_gold(subject: Subject, spec: Spec, tests: set[str]) -> set[str]:
     cases = {test: set(_NAME.findall(os.fsencode(test.partition("::")[2]))) for test in tests}
     if not (names := set().union(*cases.values()).intersection(_NAME.findall(subject.gold))):
         return set()
-    known = [subject.base_archive, *(os.fsencode(f"{file.path} ") + file.content for file in spec.hidden)]
+    paths = [*subject.change.inline, *(file.path for file in spec.hidden)]
+    known = [subject.base_archive, *map(os.fsencode, paths), *subject.merged.read_all(paths)]
     only_gold = {name for name in names if not any(has_word(text, name) for text in known)}
     return {test for test, own in cases.items() if own & only_gold}
