@@ -16,7 +16,7 @@ START = Recipe(
 @pytest.mark.parametrize(
     ("fields", "why"),
     [
-        ({"dependencies": "six"}, "Bad value"),
+        ({"dependencies": "six mock"}, "Bad value"),
         ({"runner": "make"}, "must be one of"),
         ({"test_paths": ["src/**"]}, "may not change"),
         ({"test_args": ["-x"]}, "may not change"),
